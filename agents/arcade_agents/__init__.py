@@ -1,0 +1,1 @@
+"""Baselines, training, evaluation and the command line for arcade-envs."""

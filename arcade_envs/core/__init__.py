@@ -1,0 +1,1 @@
+"""The game contract and the engine that runs any game."""

@@ -1,0 +1,79 @@
+"""How plain Python functions become cached machine code."""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PACKAGE = Path(__file__).parent.parent
+COMPILED_FOLDERS = ("core", "graphics", "games")
+
+
+def compiled(function: F) -> F:
+    """Let kernels call `function`. From Python it stays an ordinary function."""
+    return register_jitable(forceinline=True, error_model="numpy")(function)
+
+
+def array(dtype: Any, ndim: int = 1, *, given: bool = False) -> Any:
+    """A kernel's type for a C-ordered array, or for a `given` one that may be strided or read-only."""
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), ndim, "A" if given else "C", readonly=given)
+
+
+def kernel(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    *,
+    name: str,
+    calls: Iterable[Callable[..., Any]] = (),
+    nogil: bool = True,
+    allocates: bool = False,
+) -> Callable[..., Any]:
+    """Compile `function` for one signature, or load it from the disk cache.
+
+    `name` tells apart kernels built from one closure, and `calls` lists the functions from other
+    packages that it reaches. The result skips Numba's type dispatch, which costs more than a small step,
+    so callers must pass exactly the types in `arguments`.
+    """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    digest = _source_digest([function, *calls])
+    # Numba names cache files after the function and sees only edits to its own file. With a name for
+    # each game and version of the sources, no code is stale and no two kernels race for one index.
+    function.__qualname__ = f"{name}_{digest}"
+    dispatcher = numba.njit(nogil=nogil, error_model="numpy", _nrt=allocates)(function)  # type: ignore[call-overload]
+    if digest is not None:
+        with contextlib.suppress(RuntimeError):  # no folder is writable, so compile in memory
+            dispatcher.enable_caching()
+    try:
+        return dispatcher.compile(arguments)
+    except OSError:  # the disk filled up while the finished code was being cached
+        return dispatcher.get_overload(arguments)
+
+
+def _source_digest(functions: list[Callable[..., Any]]) -> str | None:
+    """A hash of all source that `functions` can reach, or None if some has no file, as in a notebook."""
+    roots = {PACKAGE / folder for folder in COMPILED_FOLDERS}
+    for function in functions:
+        file = Path(function.__code__.co_filename)
+        if not file.is_file() or function.__module__ == "__main__":
+            return None
+        if not file.is_relative_to(PACKAGE):
+            top = sys.modules.get(function.__module__.partition(".")[0])
+            roots.update(map(Path, getattr(top, "__path__", [file])))
+    parts = [*sorted(map(_hash_tree, roots)), str(numba.config.BOUNDSCHECK)]  # type: ignore[attr-defined]
+    return hashlib.sha256("".join(parts).encode()).hexdigest()[:12]
+
+
+@functools.cache
+def _hash_tree(root: Path) -> str:
+    files = sorted(root.rglob("*.py")) if root.is_dir() else [root]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -1,0 +1,1 @@
+"""The built-in games. Each folder holds the same files: rules, observation and drawing."""

@@ -1,0 +1,3 @@
+"""How Breakout looks."""
+
+LOOK = None

@@ -1,0 +1,22 @@
+"""Collector, as the engine sees it."""
+
+from arcade_envs.core.game import Game
+from arcade_envs.games.collector import drawing, observation, rules
+
+GAME = Game(
+    id="Arcade/Collector-v0",
+    summary="Catch a minute's worth of falling treats for a waiting friend.",
+    how_to_play=(("LEFT RIGHT", "run"), ("UP", "jump")),
+    size=(rules.WIDTH, rules.HEIGHT),
+    actions=("NOOP", "UP", "RIGHT", "LEFT", "UPRIGHT", "UPLEFT"),
+    max_frames=rules.ROUND_FRAMES,
+    params=rules.PARAMS,
+    state=rules.STATE,
+    observations=observation.LAYOUT.meanings,
+    reset=rules.reset,
+    tick=rules.tick,
+    observe=observation.observe,
+    look=drawing.LOOK,
+    analogue="x",
+    has_success=True,
+)

@@ -1,0 +1,3 @@
+"""How Collector looks."""
+
+LOOK = None

@@ -1,0 +1,156 @@
+"""Collector: run and jump to catch falling treats. Lengths are pixels, speeds are per frame."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arcade_envs.core.compiler import compiled
+from arcade_envs.core.controller import Controls
+from arcade_envs.core.events import Event, note
+from arcade_envs.core.game import FPS, Param, State, record, state_dtype
+from arcade_envs.core.random import randint, random, uniform
+
+WIDTH, HEIGHT = 800, 600
+ROUND_FRAMES = 3600
+PLAYER_WIDTH, PLAYER_HEIGHT = 62.4, 84.0
+HITBOX_WIDTH = PLAYER_WIDTH / 2
+START_X, START_Y = 400.0, 300.0  # the player's top left corner
+FLOOR_Y = 480.0  # the top edge of a standing player
+ITEM_START_Y = 10.0
+POINTS_PER_REWARD = 25
+PLEASING_SHARE = 0.75
+
+
+class Kind(NamedTuple):
+    name: str
+    value: int
+    size: float
+    slowest: float  # px/s
+    fastest: float
+
+
+KINDS = (
+    Kind("cherry", 5, 50, 100, 150),
+    Kind("pretzel", 10, 60, 100, 150),
+    Kind("melon", 15, 70, 100, 150),
+    Kind("balloon", 15, 60, 20, 70),
+    Kind("doughnut", 25, 60, 100, 150),
+    Kind("noodles", 30, 65, 100, 150),
+    Kind("cake", 35, 60, 100, 150),
+    Kind("old boot", -25, 60, 50, 150),
+)
+BAD_KIND = len(KINDS) - 1
+VALUES = np.array([kind.value for kind in KINDS])
+SIZES = np.array([kind.size for kind in KINDS], dtype=float)
+SPEEDS = np.array([(kind.slowest, kind.fastest) for kind in KINDS]) / FPS
+
+MIN_INTERVAL, MIN_FALL_SCALE = 20, 0.75
+MAX_ITEMS = math.ceil((HEIGHT - ITEM_START_Y) / (SPEEDS.min() * MIN_FALL_SCALE) / MIN_INTERVAL) + 1
+
+PARAMS = (
+    Param("acceleration", 0.4, 0.1, 1.0, "added to the running speed by LEFT or RIGHT, px/frame each frame"),
+    Param("friction", 0.9, 0.5, 0.92, "multiplies both speeds each frame"),
+    Param("gravity", 1.1, 0.5, 3.0, "px/frame each frame"),
+    Param("jump_speed", 30.0, 0.0, 40.0, "px/frame"),
+    Param("fall_scale", (1, 1.25, 1.5, 2), MIN_FALL_SCALE, 4.0, "multiplies every item's speed"),
+    Param("bad_share", (1 / 8, 2 / 8, 3 / 8, 4 / 8), 0.0, 1.0, "the chance that an item is the bad one"),
+    Param("item_interval", (90, 60, 40, 25), MIN_INTERVAL, 600, "frames between items"),
+)
+
+ITEM = record(("x", "f8"), ("y", "f8"), ("speed", "f4"), ("kind", "i4"))  # x: centre, y: top edge
+STATE = state_dtype(
+    PARAMS,
+    ("x", "f8"),  # the player's centre
+    ("y", "f8"),  # the player's top edge
+    ("vx", "f8"),
+    ("vy", "f8"),
+    ("facing", "i4"),  # -1 left, 1 right
+    ("on_offer", "i4"),  # the value of all good items so far
+    ("next_item_frame", "i4"),
+    ("item_count", "i4"),
+    ("items", ITEM, (MAX_ITEMS,)),  # oldest first
+)
+
+
+@compiled
+def reset(s: State) -> None:
+    s.x = START_X + PLAYER_WIDTH / 2
+    s.y = START_Y
+    s.vx = s.vy = 0.0
+    s.facing = 1
+    s.on_offer = s.item_count = 0
+    s.next_item_frame = s.params.item_interval
+
+
+@compiled
+def tick(s: State, controls: Controls) -> float:
+    move_player(s, controls)
+    points = drop_items(s)
+    if s.frame == s.next_item_frame:
+        add_item(s)
+    if s.frame >= ROUND_FRAMES:
+        s.terminated = True
+        s.success = s.score >= PLEASING_SHARE * s.on_offer
+    return points * (1 / POINTS_PER_REWARD)
+
+
+@compiled
+def move_player(s: State, controls: Controls) -> None:
+    if (controls.y < 0) & (s.y >= FLOOR_Y):
+        s.vy = -s.params.jump_speed
+        note(s, Event.JUMP, s.x, s.y + PLAYER_HEIGHT)
+    s.facing = s.facing if controls.x == 0 else (1 if controls.x > 0 else -1)
+    vx = s.vx + controls.x * s.params.acceleration
+    vy = s.vy + s.params.gravity
+    s.x = WIDTH / 2 + shortest_way(s.x + vx - WIDTH / 2)
+    s.y = min(s.y + vy, FLOOR_Y)
+    # A coasting speed is cut off before it decays into subnormal numbers, which are very slow.
+    s.vx = vx * s.params.friction if abs(vx) > 1e-9 else 0.0
+    s.vy = vy * s.params.friction if s.y < FLOOR_Y else 0.0
+
+
+@compiled
+def shortest_way(dx: float) -> float:
+    """A sideways distance on a field whose edges join."""
+    return dx - WIDTH * np.rint(dx * (1 / WIDTH))
+
+
+@compiled
+def drop_items(s: State) -> int:
+    """Let the items fall, and return the value of those that the player caught."""
+    points = 0
+    for index in range(s.item_count - 1, -1, -1):
+        item = s.items[index]
+        item.y += item.speed
+        size = SIZES[item.kind]
+        level = (item.y + size > s.y) & (item.y < s.y + PLAYER_HEIGHT)
+        if level & (abs(shortest_way(item.x - s.x)) < (size + HITBOX_WIDTH) / 2):
+            points += VALUES[item.kind]
+            event = Event.PENALTY if item.kind == BAD_KIND else Event.POINT
+            note(s, event, item.x, item.y + size / 2, item.kind)
+            remove_item(s, index)
+        elif item.y >= HEIGHT:
+            remove_item(s, index)
+    s.score += points
+    return points
+
+
+@compiled
+def add_item(s: State) -> None:
+    kind = BAD_KIND if random(s) < s.params.bad_share else randint(s, 0, BAD_KIND - 1)
+    item = s.items[s.item_count]
+    item.kind = kind
+    item.x = uniform(s, SIZES[kind] / 2, WIDTH - SIZES[kind] / 2)
+    item.y = ITEM_START_Y
+    item.speed = uniform(s, SPEEDS[kind, 0], SPEEDS[kind, 1]) * s.params.fall_scale
+    s.item_count += 1
+    s.on_offer += max(VALUES[kind], 0)
+    s.next_item_frame += s.params.item_interval
+
+
+@compiled
+def remove_item(s: State, index: int) -> None:
+    s.item_count -= 1
+    for later in range(index, s.item_count):
+        s.items[later] = s.items[later + 1]

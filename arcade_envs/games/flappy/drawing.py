@@ -1,0 +1,3 @@
+"""How Flappy looks."""
+
+LOOK = None

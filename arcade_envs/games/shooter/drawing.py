@@ -1,0 +1,3 @@
+"""How Shooter looks."""
+
+LOOK = None

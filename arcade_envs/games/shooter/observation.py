@@ -1,0 +1,57 @@
+"""What a Shooter agent sees: its ship, the lanes ahead of it, and the room around it."""
+
+from arcade_envs.core.compiler import compiled
+from arcade_envs.core.game import Observation, State
+from arcade_envs.core.layout import Layout
+from arcade_envs.games.shooter.rules import BOTTOM, ENEMY_HEIGHT, ENEMY_WIDTH, PX, RIGHT, SHIP_SIZE, scroll
+
+LANES = 16
+LANE_HEIGHT = 13 * PX  # a third of the ship, so the middle six lanes are those on a collision course
+LANES_TOP = -LANES // 2 * LANE_HEIGHT
+NEAR = 120 * PX
+CROWD = 8
+
+LAYOUT = Layout()
+X = LAYOUT.add("x", "the ship: -1 at the left edge, 1 at the right")
+Y = LAYOUT.add("y", "-1 at the top edge, 1 at the bottom")
+RELOAD = LAYOUT.add("reload", "the share of the reload time still to wait")
+ENEMY_SPEED = LAYOUT.add("enemy_speed", "/ 400 px/s")
+SWARM = LAYOUT.add("swarm", "the chance that an enemy appears on a frame")
+ABOVE = LAYOUT.add("above", "the nearest enemy straight above: 1 touching, 0 at 120 px or none")
+BELOW = LAYOUT.add("below", "the same, straight below")
+BEHIND = LAYOUT.add("behind", "the same, straight behind")
+NEAREST = LAYOUT.add(
+    "lane{}_nearest",
+    "the nearest enemy ahead in the lane: 1 at the ship's nose, 0 at 512 px or none. Lane k holds enemies "
+    "from 13 (k - 8) to 13 (k - 7) px lower than the ship",
+    LANES,
+)
+COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
+
+
+@compiled
+def observe(s: State, seat: int, out: Observation) -> None:
+    out[X] = s.x * (2 / (RIGHT - SHIP_SIZE)) - 1
+    out[Y] = s.y * (2 / (BOTTOM - SHIP_SIZE)) - 1
+    out[RELOAD] = max(s.loaded_frame - s.frame - 1, 0) / s.params.reload_frames
+    out[ENEMY_SPEED] = s.params.enemy_speed * (1 / 400)
+    out[SWARM] = 1 - s.calm
+    for entry in range(NEAREST, COUNT + LANES):
+        out[entry] = 0.0
+    above = below = behind = NEAR
+    left = s.x + scroll(s)
+    for enemy in range(s.enemy_count - 1, -1, -1):  # far to near, so that the nearest is written last
+        dx, dy = s.enemy_track[enemy] - left, s.enemy_y[enemy] - s.y
+        if dx >= SHIP_SIZE:
+            lane = (dy - LANES_TOP) // LANE_HEIGHT
+            if 0 <= lane < LANES:
+                out[NEAREST + lane] = 1 - (dx - SHIP_SIZE) * (1 / RIGHT)
+                out[COUNT + lane] = min(out[COUNT + lane] + 1 / CROWD, 1.0)
+        elif dx > -ENEMY_WIDTH:
+            above = min(above, -dy - ENEMY_HEIGHT if dy < 0 else NEAR)
+            below = min(below, dy - SHIP_SIZE if dy >= 0 else NEAR)
+        elif -ENEMY_HEIGHT < dy < SHIP_SIZE:
+            behind = min(behind, -dx - ENEMY_WIDTH)
+    out[ABOVE] = 1 - max(above, 0) * (1 / NEAR)
+    out[BELOW] = 1 - max(below, 0) * (1 / NEAR)
+    out[BEHIND] = 1 - behind * (1 / NEAR)

@@ -1,0 +1,23 @@
+"""Spacewar, as the engine sees it."""
+
+from arcade_envs.core.controller import ACTIONS
+from arcade_envs.core.game import Game
+from arcade_envs.games.spacewar import drawing, observation, rules
+from arcade_envs.games.spacewar.opponent import opponent
+
+GAME = Game(
+    id="Arcade/Spacewar-v0",
+    summary="Duel another ship around a star.",
+    how_to_play=(("LEFT RIGHT", "turn"), ("UP", "thrust"), ("FIRE", "shoot")),
+    size=(rules.WIDTH, rules.HEIGHT),
+    actions=tuple(action for action in ACTIONS if "DOWN" not in action),
+    max_frames=3_600,
+    params=rules.PARAMS,
+    state=rules.STATE,
+    observations=observation.LAYOUT.meanings,
+    reset=rules.reset,
+    tick=rules.tick,
+    observe=observation.observe,
+    look=drawing.LOOK,
+    opponent=opponent,
+)

@@ -1,0 +1,3 @@
+"""How Spacewar looks."""
+
+LOOK = None

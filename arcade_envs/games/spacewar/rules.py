@@ -1,0 +1,231 @@
+"""Spacewar: two ships duel around a star. Lengths are pixels, speeds are per frame.
+
+Positions are measured from the star, so that one seat's game is exactly the other's with signs reversed.
+"""
+
+import math
+
+import numpy as np
+
+from arcade_envs.core.compiler import compiled
+from arcade_envs.core.controller import Controls
+from arcade_envs.core.events import Event, note
+from arcade_envs.core.game import Param, State, record, state_dtype
+from arcade_envs.core.geometry import cos_sin, length, oriented_boxes_overlap
+from arcade_envs.core.random import randint, uniform
+
+WIDTH = HEIGHT = 600
+CENTRE = WIDTH / 2
+ARENA_RADIUS = 300.0
+ENTRY_RADIUS = 290.0
+STAR_RADIUS = 12.0
+MAX_PULL = 1.0
+SHIP_SIZE = (16.0, 8.0)  # length, width
+SHOT_SIZE = (2.0, 6.0)
+SHIP_REACH = math.sqrt(16**2 + 8**2) / 2  # centre to corner
+SHOT_REACH = math.sqrt(2**2 + 6**2) / 2
+START_OFFSET = 150.0
+START_SHIFT = 20.0
+START_TURNS = 5
+
+# A heading counts turns of 4 degrees, clockwise from the first ship's start, which faces down and right.
+TURN_DEGREES = 4
+HEADINGS = 360 // TURN_DEGREES
+_HALF_CIRCLE = np.array([cos_sin(45.0 + TURN_DEGREES * turn - 180) for turn in range(HEADINGS // 2)])
+DIRECTIONS = np.concatenate([-_HALF_CIRCLE, _HALF_CIRCLE])
+
+MIN_RELOAD, MIN_SHOT_SPEED, MAX_RANGE = 10, 1.5, 400.0
+MAX_SHOTS = math.ceil(MAX_RANGE / MIN_SHOT_SPEED / MIN_RELOAD) + 1
+
+PARAMS = (
+    Param("thrust", 0.01, 0.0, 0.1, "px/frame each frame"),
+    Param("max_speed", 1.0, 0.25, 3.0, "a ship's top speed, px/frame"),
+    Param("star_pull", 50.0, 0.0, 500.0, "the star's pull is this over the squared distance"),
+    Param("shot_speed", 2.0, MIN_SHOT_SPEED, 4.0, "px/frame"),
+    Param("shot_range", 250.0, 50.0, MAX_RANGE, "px"),
+    Param("reload_frames", 18, MIN_RELOAD, 120, "the fewest frames between shots"),
+)
+
+SHOT = record(("x", "f8"), ("y", "f8"), ("heading", "i4"), ("last_frame", "i4"))
+SHIP = record(
+    ("x", "f8"),
+    ("y", "f8"),
+    ("vx", "f8"),
+    ("vy", "f8"),
+    ("heading", "i4"),
+    ("loaded_frame", "i4"),  # the first frame on which it can fire again
+    ("opening_turns", "i4"),  # how far a built-in pilot turns at the start; negative is left
+    ("thrusting", "?"),
+    ("destroyed", "?"),
+    ("shot_count", "i4"),
+    ("shots", SHOT, (MAX_SHOTS,)),  # oldest first
+)
+STATE = state_dtype(
+    PARAMS,
+    ("collisions_due", "i4"),  # nothing can touch before this frame
+    ("ships", SHIP, (2,)),
+    events=16,
+)
+
+
+@compiled
+def reset(s: State) -> None:
+    s.collisions_due = 0
+    for seat in range(2):
+        ship = s.ships[seat]
+        corner = START_OFFSET if seat else -START_OFFSET
+        shift = START_SHIFT * math.sqrt(uniform(s, 0.0, 1.0))  # uniform over a disc
+        cos, sin = cos_sin(uniform(s, -180.0, 180.0))
+        ship.x, ship.y = corner + shift * cos, corner + shift * sin
+        ship.vx = ship.vy = 0.0
+        ship.heading = (seat * HEADINGS // 2 + randint(s, -START_TURNS, START_TURNS)) % HEADINGS
+        ship.opening_turns = randint(s, -(90 // TURN_DEGREES), 90 // TURN_DEGREES)
+        ship.loaded_frame = ship.shot_count = 0
+        ship.thrusting = ship.destroyed = False
+
+
+@compiled
+def tick(s: State, controls: Controls, rival: Controls) -> float:
+    for seat in range(2):
+        steer(s, seat, rival if seat else controls)
+        move_ship(s, seat)
+        move_shots(s, s.ships[seat])
+    if s.frame < s.collisions_due:
+        return 0.0
+    collide(s)
+    for seat in range(2):
+        if s.ships[seat].destroyed:
+            s.terminated = True
+            s.score += 1 if seat else -1
+            note_at(s, Event.DEATH, s.ships[seat], seat)
+    return float(s.score)
+
+
+@compiled
+def direction(body: State) -> tuple[float, float]:
+    return DIRECTIONS[body.heading, 0], DIRECTIONS[body.heading, 1]
+
+
+@compiled
+def note_at(s: State, kind: Event, body: State, seat: int) -> None:
+    note(s, kind, CENTRE + body.x, CENTRE + body.y, seat)
+
+
+@compiled
+def steer(s: State, seat: int, controls: Controls) -> None:
+    ship = s.ships[seat]
+    heading = ship.heading + int(controls.x)
+    ship.heading = heading + (HEADINGS if heading < 0 else 0) - (HEADINGS if heading >= HEADINGS else 0)
+    cos, sin = direction(ship)
+    ship.thrusting = controls.y < 0
+    thrust = s.params.thrust * ship.thrusting
+    ship.vx += thrust * cos
+    ship.vy += thrust * sin
+    if controls.fire & (s.frame >= ship.loaded_frame):
+        add_shot(s, ship, ship.x + cos * SHIP_SIZE[0] / 2, ship.y + sin * SHIP_SIZE[0] / 2, ship.heading)
+        ship.loaded_frame = s.frame + s.params.reload_frames
+        note_at(s, Event.SHOT, ship, seat)
+
+
+@compiled
+def add_shot(s: State, ship: State, x: float, y: float, heading: int) -> None:
+    shot = ship.shots[ship.shot_count]
+    shot.x, shot.y, shot.heading = x, y, heading
+    shot.last_frame = s.frame + int(s.params.shot_range / s.params.shot_speed) - 1
+    ship.shot_count += 1
+    s.collisions_due = s.frame
+
+
+@compiled
+def remove_shot(ship: State, index: int) -> None:
+    ship.shot_count -= 1
+    for later in range(index, ship.shot_count):
+        ship.shots[later] = ship.shots[later + 1]
+
+
+@compiled
+def move_ship(s: State, seat: int) -> None:
+    ship = s.ships[seat]
+    squared = max(ship.x * ship.x + ship.y * ship.y, 1.0)
+    pull = min(s.params.star_pull, MAX_PULL * squared) / (squared * math.sqrt(squared))
+    vx, vy = ship.vx - pull * ship.x, ship.vy - pull * ship.y
+    if vx * vx + vy * vy > s.params.max_speed**2:
+        slowing = s.params.max_speed / length(vx, vy)
+        vx, vy = vx * slowing, vy * slowing
+    ship.vx, ship.vy = vx, vy
+    drift(s, ship, vx, vy)
+    if ship.x * ship.x + ship.y * ship.y < STAR_RADIUS**2:
+        cos, sin = cos_sin(uniform(s, -180.0, 180.0))
+        ship.x, ship.y = ENTRY_RADIUS * cos, ENTRY_RADIUS * sin
+        ship.vx = ship.vy = 0.0
+        ship.heading = randint(s, 0, HEADINGS - 1)
+        s.collisions_due = s.frame
+        note_at(s, Event.WARP, ship, seat)
+
+
+@compiled
+def move_shots(s: State, ship: State) -> None:
+    if ship.shot_count > 0 and ship.shots[0].last_frame < s.frame:
+        remove_shot(ship, 0)
+    for index in range(ship.shot_count):
+        cos, sin = direction(ship.shots[index])
+        drift(s, ship.shots[index], s.params.shot_speed * cos, s.params.shot_speed * sin)
+
+
+@compiled
+def drift(s: State, body: State, vx: float, vy: float) -> None:
+    """Move a ship or a shot, which reappears opposite if it reaches the rim."""
+    x, y = body.x + vx, body.y + vy
+    if x * x + y * y >= ARENA_RADIUS**2:
+        opposite = -ENTRY_RADIUS / length(x, y)
+        x, y = x * opposite, y * opposite
+        s.collisions_due = s.frame
+    body.x, body.y = x, y
+
+
+@compiled
+def collide(s: State) -> None:
+    """Apply every contact between the two sides, and work out when the next could come."""
+    first, second = s.ships[0], s.ships[1]
+    nearest = squared_distance(first, second)
+    if touch(first, SHIP_SIZE, second, SHIP_SIZE):
+        first.destroyed = second.destroyed = True
+    for ship, rival in ((first, second), (second, first)):
+        for index in range(rival.shot_count):
+            nearest = min(nearest, squared_distance(ship, rival.shots[index]))
+            ship.destroyed |= touch(ship, SHIP_SIZE, rival.shots[index], SHOT_SIZE)
+    gap = min(math.sqrt(nearest) - 2 * SHIP_REACH, cancel_shots(s, first, second))
+    s.collisions_due = s.frame + int(gap / (2 * max(s.params.shot_speed, s.params.max_speed)))
+
+
+@compiled
+def cancel_shots(s: State, first: State, second: State) -> float:
+    """Remove every shot that touches one of the other side's. Returns the least gap between any two."""
+    nearest = 4 * ARENA_RADIUS**2
+    cancelled = False
+    for i in range(first.shot_count):
+        for j in range(second.shot_count):
+            a, b = first.shots[i], second.shots[j]
+            nearest = min(nearest, squared_distance(a, b))
+            if touch(a, SHOT_SIZE, b, SHOT_SIZE):
+                a.last_frame = b.last_frame = 0
+                cancelled = True
+                note_at(s, Event.HIT, a, 0)
+    if cancelled:
+        for ship in (first, second):
+            for index in range(ship.shot_count - 1, -1, -1):
+                if ship.shots[index].last_frame == 0:
+                    remove_shot(ship, index)
+    return math.sqrt(nearest) - 2 * SHOT_REACH
+
+
+@compiled
+def squared_distance(a: State, b: State) -> float:
+    return (a.x - b.x) ** 2 + (a.y - b.y) ** 2
+
+
+@compiled
+def touch(a: State, a_size: tuple[float, float], b: State, b_size: tuple[float, float]) -> bool:
+    if squared_distance(a, b) > ((sum(a_size) + sum(b_size)) / 2) ** 2:
+        return False
+    return oriented_boxes_overlap(b.x - a.x, b.y - a.y, direction(a), a_size, direction(b), b_size)
