@@ -18,7 +18,7 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if importlib.util.find_spec(module) is None:
             raise MissingExtraError(
-                f"{module} is not installed. In your clone of arcade-envs, run: pip install \".[{extra}]\""
+                f'{module} is not installed. In your clone of arcade-envs, run: pip install ".[{extra}]"'
             )
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -59,6 +60,24 @@ def kernel(
         return dispatcher.get_overload(arguments)
 
 
+@functools.cache
+def announce_compiling(announce: Callable[[], None]) -> None:
+    """Call `announce` once, when something is first compiled and not found in the cache."""
+
+    class Listener(event.Listener):
+        announced = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.announced:
+                self.announced = True
+                announce()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
+
+
 def _source_digest(functions: list[Callable[..., Any]]) -> str | None:
     """A hash of all source that `functions` can reach, or None if some has no file, as in a notebook."""
     roots = {PACKAGE / folder for folder in COMPILED_FOLDERS}
@@ -75,5 +94,5 @@ def _source_digest(functions: list[Callable[..., Any]]) -> str | None:
 
 @functools.cache
 def _hash_tree(root: Path) -> str:
-    files = sorted(root.rglob("*.py")) if root.is_dir() else [root]
+    files = [root] if root.is_file() else sorted(root.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

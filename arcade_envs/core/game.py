@@ -41,7 +41,16 @@ class Param:
 
 def record(*fields: tuple[Any, ...]) -> np.dtype:
     """A structured dtype whose fields read as attributes, compiled or not."""
-    return np.dtype((np.record, np.dtype(list(fields), align=True)))
+    formats = [np.dtype(field[1:] if len(field) > 2 else field[1]) for field in fields]
+    offsets, end = [], 0
+    for part in formats:
+        # NumPy forgets the alignment of a nested np.record, so fields are placed here.
+        alignment = 8 if part.base.names is not None else part.alignment
+        offsets.append(end + -end % alignment)
+        end = offsets[-1] + part.itemsize
+    names = [field[0] for field in fields]
+    layout = {"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 8}
+    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
 
 
 HELD = record(("x", "f4"), ("y", "f4"), ("fire", "?"))
@@ -63,6 +72,7 @@ def state_dtype(params: Sequence[Param], *fields: tuple[Any, ...], events: int =
         ("success", "?"),
         ("difficulty", "i1"),
         ("rng", "u8"),  # the level's random stream
+        ("total_reward", "f8"),
         ("event_count", "i4"),
         ("params", values),
         *fields,
@@ -73,7 +83,7 @@ def state_dtype(params: Sequence[Param], *fields: tuple[Any, ...], events: int =
         ("level_seed", "u8"),
         ("next_difficulty", "i1"),
         ("next_params", values),
-        ("overridden", "?", (max(1, len(params)),)),  # parameters that a change of level leaves alone
+        ("overridden", "u1", (max(1, len(params)),)),  # parameters that a change of level leaves alone
     )
 
 

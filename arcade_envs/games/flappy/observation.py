@@ -15,7 +15,9 @@ LAYOUT = Layout()
 HEIGHT = LAYOUT.add("height", "the bird's centre above the ground, / 400 px")
 VY = LAYOUT.add("vy", "downward speed, / 10 px a frame")
 FIRE_HELD = LAYOUT.add("fire_held", "1 while FIRE is held, so that it must be released before the next flap")
-PIPE_DX = LAYOUT.add("pipe{}_dx", "the pair's left edge from the bird, / 300 px; 1 if not there yet", PIPES_SEEN)
+PIPE_DX = LAYOUT.add(
+    "pipe{}_dx", "the pair's left edge from the bird, / 300 px; 1 if not there yet", PIPES_SEEN
+)
 PIPE_TOP = LAYOUT.add("pipe{}_top", "the opening's top edge below the bird, / 400 px", PIPES_SEEN)
 PIPE_BOTTOM = LAYOUT.add("pipe{}_bottom", "its bottom edge, or the ground, likewise", PIPES_SEEN)
 

@@ -1,0 +1,47 @@
+"""What every agent has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from arcade_envs import load_game
+from arcade_envs.core.options import Options, observation_shape
+
+SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
+
+
+class Agent(ABC):
+    """A player with Stable-Baselines3's `predict`. Subclasses write `act`, which always gets a batch."""
+
+    def __init__(self, game: str, options: Mapping[str, Any] | None = None) -> None:
+        rules = load_game(game)
+        self.game = rules.name
+        self.options = {name: value for name, value in (options or {}).items() if name in SHAPING_OPTIONS}
+        """The environment options that it was made for, where they shape observations or actions."""
+        parsed = Options.parse(self.options)
+        self.obs_type = parsed.obs_type
+        self.observation_shape = observation_shape(rules, parsed)
+
+    @abstractmethod
+    def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
+        """One action for each row of `observations`."""
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
+    ) -> tuple[np.ndarray, None]:
+        batch, single = self.as_batch(observation)
+        actions = self.act(batch, deterministic)
+        return (actions[0] if single else actions), None
+
+    def as_batch(self, observation: Any) -> tuple[np.ndarray, bool]:
+        """The observation with a batch axis, and whether that had to be added."""
+        values = np.asarray(observation)
+        single = values.shape == self.observation_shape
+        if not single and values.shape[1:] != self.observation_shape:
+            raise ValueError(
+                f"this agent was made for {self.game} with {self.obs_type} observations of shape "
+                f"{self.observation_shape}, and was given shape {values.shape}"
+            )
+        return (values[None] if single else values), single

@@ -1,0 +1,51 @@
+"""Turning states into observations of the chosen type."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from gymnasium import spaces
+
+from arcade_envs.core.game import Game
+from arcade_envs.core.kernels import kernels_for
+from arcade_envs.core.options import Options, observation_shape
+
+
+class Camera(Protocol):
+    def capture(
+        self, states: np.ndarray, rows: np.ndarray, seat: int, history: np.ndarray, out: np.ndarray
+    ) -> None: ...
+
+
+CameraMaker = Callable[[Game, str, int, int], Camera]
+
+
+class Observer:
+    def __init__(self, game: Game, count: int, options: Options, make_camera: CameraMaker) -> None:
+        self.pixels = options.obs_type != "state"
+        self.shape = observation_shape(game, options)
+        self.vectors_shape = (count, len(game.observations))
+        self.stacked = options.obs_type == "grayscale"
+        stacks = (count, *self.shape) if self.stacked else (0, 1, 1, 1)
+        self.history = np.zeros((game.seats, *stacks), np.uint8)
+        self._kernels = kernels_for(game)
+        self._count = count
+        if self.pixels:
+            self._camera = make_camera(game, options.obs_type, options.image_size, options.frame_stack)
+
+    def make_space(self) -> spaces.Box:
+        if self.pixels:
+            return spaces.Box(0, 255, self.shape, np.uint8)
+        return spaces.Box(-1, 1, self.shape, np.float32)
+
+    def empty(self, pixels: bool) -> np.ndarray:
+        if pixels:
+            return np.empty((self._count, *self.shape), np.uint8)
+        return np.empty(self.vectors_shape, np.float32)
+
+    def fill(self, states: np.ndarray, rows: np.ndarray, seat: int, out: np.ndarray) -> None:
+        """Write `rows` of `out`, an array from `empty`."""
+        if out.ndim == 2:
+            self._kernels.observe(states, rows, seat, out)
+        else:
+            self._camera.capture(states, rows, seat, self.history[seat], out)

@@ -1,0 +1,53 @@
+"""Who plays the second seat of each environment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from arcade_envs.core.actions import ActionSet
+from arcade_envs.core.game import Game
+from arcade_envs.core.kernels import BUILT_IN
+from arcade_envs.core.options import Options
+
+_IMAGE_OPTIONS = ("obs_type", "image_size", "frame_stack")
+
+
+class Rivals:
+    def __init__(self, game: Game, count: int, options: Options) -> None:
+        self.controls = np.full((count if game.seats == 2 else 0, 3), BUILT_IN, np.float32)
+        self.agents: list[tuple[Any, np.ndarray, ActionSet, bool]] = []  # agent, rows, actions, sees pixels
+        self._options = options
+
+    def assign(self, game: Game, agent: Any, rows: np.ndarray) -> None:
+        """Seat `agent` in `rows`; None seats the game's own opponent."""
+        if game.seats == 1:
+            raise ValueError(f"{game.title} has one seat, so it takes no opponent")
+        seated = [] if agent is None else [(agent, rows, *self._needs_of(game, agent))]
+        others = [(other, np.setdiff1d(old, rows), *needs) for other, old, *needs in self.agents]
+        self.agents = [entry for entry in others + seated if len(entry[1])]  # type: ignore[misc]
+        self.controls[rows] = BUILT_IN
+
+    def choose(self, observe: Callable[[bool], np.ndarray]) -> None:
+        """Ask each agent for its next actions. `observe(pixels)` gives the second seat's observations."""
+        views = {pixels: observe(pixels) for pixels in {entry[3] for entry in self.agents}}
+        for agent, rows, action_set, pixels in self.agents:
+            answer = agent.predict(views[pixels][rows])
+            try:
+                actions = answer[0] if isinstance(answer, tuple) else answer
+                self.controls[rows] = action_set.controls(actions, len(rows))
+            except ValueError as error:
+                raise ValueError(f"the opponent's predict() is at fault: {error}") from None
+
+    def _needs_of(self, game: Game, agent: Any) -> tuple[ActionSet, bool]:
+        """An agent that states its `options` gets those; any other sees and acts as the first seat does."""
+        if not callable(getattr(agent, "predict", None)):
+            raise ValueError(f"an opponent needs a predict(observations) method, which {agent!r} lacks")
+        if getattr(agent, "game", game.name) != game.name:
+            raise ValueError(f"this opponent was made for {agent.game}, not {game.name}")
+        wanted = Options.parse(agent.options) if hasattr(agent, "options") else self._options
+        pixels = wanted.obs_type != "state"
+        if pixels and any(getattr(wanted, name) != getattr(self._options, name) for name in _IMAGE_OPTIONS):
+            made_for = ", ".join(f"{name}={getattr(wanted, name)!r}" for name in _IMAGE_OPTIONS)
+            raise ValueError(f"this opponent was made for {made_for}; give the environment the same")
+        return ActionSet(game, wanted.full_action_space, wanted.continuous), pixels

@@ -1,0 +1,86 @@
+"""An environment's pictures, window and keys. pygame is imported only when one of them is used."""
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arcade_envs.core.checks import require_extra
+from arcade_envs.core.controller import ACTIONS, Controls, controls_of
+from arcade_envs.core.engine import Engine
+
+if TYPE_CHECKING:
+    from arcade_envs.graphics.keys import Input
+    from arcade_envs.graphics.painter import Painter
+    from arcade_envs.graphics.window import Window
+
+
+class Screen:
+    """In `human` mode the window follows the first environment, frame by frame."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._mode = engine.options.render_mode
+        if self._mode is not None:
+            require_extra("play", "pygame")
+        if self._mode == "human":
+            engine.on_frame = self._show
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Screen, (self._engine,)  # a copy opens its own window
+
+    @functools.cached_property
+    def _painter(self) -> "Painter":
+        from arcade_envs.graphics.painter import Painter
+
+        return Painter(self._engine.game)
+
+    @functools.cached_property
+    def _window(self) -> "Window | None":
+        """None without a display, where Gymnasium's checker still expects `human` mode to run."""
+        from arcade_envs.graphics.window import Window, has_display
+
+        return Window(self._engine.game.title, self._engine.game.size) if has_display() else None
+
+    @functools.cached_property
+    def _input(self) -> "Input":
+        from arcade_envs.graphics.keys import Input
+
+        return Input()
+
+    def _show(self, states: np.ndarray) -> None:
+        if self._window and not self._window.closed:
+            self._window.show(self._painter.paint(states))
+            self._input.feed(self._window.events())
+
+    def after_reset(self) -> None:
+        if self._mode == "human":
+            self._show(self._engine.states)
+
+    def render(self) -> tuple[np.ndarray, ...] | None:
+        """A picture of each environment in `rgb_array` mode. In `human` mode, steps draw themselves."""
+        self._engine.check_running("render")
+        if self._mode != "rgb_array":
+            return None
+        return tuple(self._painter.pixels(self._engine.states, row) for row in range(self._engine.count))
+
+    def controls(self) -> Controls:
+        if self._mode != "human":
+            raise ValueError("keyboard_action() reads the window's keys, so it needs render_mode='human'")
+        if self._window is None:
+            raise OSError("keyboard_action() needs a window, and there is no display")
+        self._input.feed(self._window.events())
+        if self._window.closed:
+            raise SystemExit
+        return self._input.controls()
+
+    def key_map(self) -> dict[tuple[int, ...], Any]:
+        require_extra("play", "pygame")
+        from arcade_envs.graphics.keys import keys_to_action
+
+        actions = [self._engine.actions.action_for(controls_of(meaning)) for meaning in ACTIONS]
+        return {keys: actions[index] for keys, index in keys_to_action(ACTIONS).items()}
+
+    def close(self) -> None:
+        if window := self.__dict__.get("_window"):
+            window.close()
