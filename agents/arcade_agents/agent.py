@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from arcade_envs import load_game
+from arcade_envs.core.controller import ACTIONS
 from arcade_envs.core.options import Options, observation_shape
 
 SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
+IMAGE_OPTIONS = {"state": (), "rgb": ("image_size",), "grayscale": ("image_size", "frame_stack")}
 
 
 class Agent(ABC):
@@ -23,6 +25,8 @@ class Agent(ABC):
         parsed = Options.parse(self.options)
         self.obs_type = parsed.obs_type
         self.observation_shape = observation_shape(rules, parsed)
+        self.rng = np.random.default_rng()
+        """For any random choice that `act` makes. `evaluate` seeds it."""
 
     @abstractmethod
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
@@ -34,6 +38,20 @@ class Agent(ABC):
         batch, single = self.as_batch(observation)
         actions = self.act(batch, deterministic)
         return (actions[0] if single else actions), None
+
+    def fitted_to(self, options: Mapping[str, Any]) -> "Agent":
+        """This agent for an environment with `options`. Any frame skip will do, but its spaces are fixed."""
+        own, wanted = Options.parse(self.options), Options.parse({**self.options, **options})
+        fixed = ["obs_type", *IMAGE_OPTIONS[own.obs_type], "continuous"]
+        if not own.continuous and load_game(self.game).actions != ACTIONS:
+            fixed.append("full_action_space")
+        for name in fixed:
+            if getattr(own, name) != getattr(wanted, name):
+                raise ValueError(
+                    f"this agent was made for {self.game} with {name}={getattr(own, name)!r}, "
+                    f"not {getattr(wanted, name)!r}"
+                )
+        return self
 
     def as_batch(self, observation: Any) -> tuple[np.ndarray, bool]:
         """The observation with a batch axis, and whether that had to be added."""

@@ -1,0 +1,84 @@
+"""An evaluation's episodes and the statistics drawn from them."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arcade_agents.reference import reference_scores
+from arcade_envs.core.options import Options
+
+CONFIDENCE = 0.95
+RESAMPLES = 9999
+VALUES_AT_ONCE = 2**22  # bounds the bootstrap's memory
+
+# Reference scores are for the default game, and say nothing once one of these has changed it.
+GAME_CHANGING_OPTIONS = ("params", "opponent", "max_num_frames_per_episode", "max_episode_steps")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """`seeds`, `scores`, `returns` (summed rewards) and `lengths` (in steps) have an entry an episode."""
+
+    game: str
+    options: Mapping[str, Any]
+    seeds: tuple[int, ...]
+    scores: np.ndarray
+    returns: np.ndarray
+    lengths: np.ndarray
+
+    @property
+    def difficulty(self) -> int:
+        return Options.parse(self.options).difficulty
+
+    @property
+    def mean(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def iqm(self) -> float:
+        """The interquartile mean: that of the middle half of the scores."""
+        from scipy.stats import trim_mean
+
+        return float(trim_mean(self.scores, 0.25))
+
+    @functools.cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """A 95% percentile bootstrap interval for the mean, or None for a single episode."""
+        from scipy.stats import bootstrap
+
+        if len(self.scores) < 2:
+            return None
+        low, high = bootstrap(
+            (self.scores,),
+            np.mean,
+            n_resamples=RESAMPLES,
+            batch=VALUES_AT_ONCE // len(self.scores) + 1,
+            confidence_level=CONFIDENCE,
+            method="percentile",
+            rng=0,
+        ).confidence_interval
+        return float(low), float(high)
+
+    @property
+    def reference(self) -> tuple[float, float] | None:
+        """The random and scripted agents' means, or None if there are none for this game and its options."""
+        if any(self.options.get(name) not in (None, {}) for name in GAME_CHANGING_OPTIONS):
+            return None
+        return reference_scores(self.game, self.difficulty)
+
+    @property
+    def normalised(self) -> float | None:
+        """The mean on a scale where random play is 0 and scripted play is 1."""
+        if self.reference is None:
+            return None
+        random, scripted = self.reference
+        return (self.mean - random) / (scripted - random)
+
+    def __repr__(self) -> str:
+        return (
+            f"Evaluation({self.game}, difficulty={self.difficulty}, "
+            f"episodes={len(self.scores)}, mean={self.mean:.6g})"
+        )

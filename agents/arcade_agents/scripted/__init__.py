@@ -1,0 +1,62 @@
+"""Scripted players. Each game's module holds one function, `play(observation, frameskip) -> Controls`."""
+
+import functools
+import importlib
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from arcade_agents.agent import Agent
+from arcade_envs import load_game
+from arcade_envs.core.actions import ActionSet
+from arcade_envs.core.controller import Controls
+from arcade_envs.core.options import Options
+
+SCRIPTED_GAMES = ("shooter", "flappy", "breakout", "spacewar", "collector")
+
+STICK = (-1.0, 0.0, 1.0)
+POSITIONS = [Controls(*position) for position in itertools.product(STICK, STICK, (False, True))]
+
+
+class ScriptedAgent(Agent):
+    """Plays from the state observation alone, with no memory and no randomness."""
+
+    def __init__(self, game: str, options: Mapping[str, Any] | None = None) -> None:
+        super().__init__(game, options)
+        if self.game not in SCRIPTED_GAMES:
+            raise ValueError(f"{self.game} has no scripted agent; {', '.join(SCRIPTED_GAMES)} do")
+        if self.obs_type != "state":
+            raise ValueError(
+                f"the scripted agent was made for {self.game} with obs_type='state', not {self.obs_type!r}"
+            )
+        parsed = Options.parse(self.options)
+        actions = ActionSet(load_game(game), parsed.full_action_space, parsed.continuous)
+        self._action_for_position = np.array([actions.action_for(position) for position in POSITIONS])
+        self._frameskip = parsed.frameskip
+
+    def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
+        positions = np.empty(len(observations), np.int64)
+        _batch_player(self.game)(np.array(observations, np.float32, order="C"), self._frameskip, positions)
+        return self._action_for_position[positions]
+
+    def fitted_to(self, options: Mapping[str, Any]) -> Agent:
+        return ScriptedAgent(self.game, {**self.options, **options})
+
+
+@functools.cache
+def _batch_player(game: str) -> Callable[..., None]:
+    import numba
+
+    from arcade_envs.core.compiler import array, kernel
+
+    play = importlib.import_module(f"{__name__}.{game}").play
+
+    def play_batch(observations: np.ndarray, frameskip: int, positions: np.ndarray) -> None:
+        for row in range(len(observations)):
+            x, y, fire = play(observations[row], frameskip)
+            positions[row] = (int(x + 1) * len(STICK) + int(y + 1)) * 2 + fire  # an index into POSITIONS
+
+    arguments = (array(np.float32, 2), numba.int64, array(np.int64))
+    return kernel(play_batch, arguments, name=f"scripted_{game}", calls=[play])
