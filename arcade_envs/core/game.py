@@ -44,13 +44,22 @@ def record(*fields: tuple[Any, ...]) -> np.dtype:
     formats = [np.dtype(field[1:] if len(field) > 2 else field[1]) for field in fields]
     offsets, end = [], 0
     for part in formats:
-        # NumPy forgets the alignment of a nested np.record, so fields are placed here.
-        alignment = 8 if part.base.names is not None else part.alignment
-        offsets.append(end + -end % alignment)
+        offsets.append(end + -end % _alignment(part))
         end = offsets[-1] + part.itemsize
-    names = [field[0] for field in fields]
-    layout = {"names": names, "formats": formats, "offsets": offsets, "itemsize": end + -end % 8}
+    size = end + -end % max(map(_alignment, formats), default=1)
+    layout = {
+        "names": [field[0] for field in fields],
+        "formats": formats,
+        "offsets": offsets,
+        "itemsize": size,
+    }
     return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
+
+
+def _alignment(dtype: np.dtype) -> int:
+    """NumPy reports 1 for any np.record, so it would misplace the nested ones."""
+    fields = dtype.base.fields
+    return dtype.alignment if fields is None else max((_alignment(f[0]) for f in fields.values()), default=1)
 
 
 HELD = record(("x", "f4"), ("y", "f4"), ("fire", "?"))
@@ -73,7 +82,7 @@ def state_dtype(params: Sequence[Param], *fields: tuple[Any, ...], events: int =
         ("difficulty", "i1"),
         ("rng", "u8"),  # the level's random stream
         ("total_reward", "f8"),
-        ("event_count", "i4"),
+        ("event_count", "u4"),
         ("params", values),
         *fields,
         ("events", EVENT, (events,)),  # a ring of the latest events

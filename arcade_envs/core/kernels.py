@@ -57,13 +57,14 @@ def start_episode(s: State, settings: Settings) -> None:
 
 @compiled
 def read_controls(table: np.ndarray, row: int) -> Controls:
+    row = np.uint64(row)  # type: ignore[assignment]
     return Controls(np.float64(table[row, 0]), np.float64(table[row, 1]), table[row, 2] > 0)
 
 
 @compiled
 def stick(s: State, seat: int, wanted: Controls, sticky: float) -> Controls:
     """The controls that reach the game: those of the frame before, with probability `sticky`."""
-    if sticky == 0:
+    if not sticky > 0:
         return wanted
     held = s.held[seat]
     if unit_interval(engine_bits(s)) >= sticky:
@@ -84,16 +85,19 @@ def _advance_function(game: Game) -> Callable[..., float]:
 
     def advance(s: State, settings: Settings, wanted: Controls, rivals: np.ndarray, row: int) -> float:
         reward = 0.0
-        for _ in range(min(settings.frameskip, settings.max_frames - s.frame)):
+        last_frame = min(s.frame + settings.frameskip, settings.max_frames)
+        while True:
             s.frame += 1
             controls = stick(s, 0, wanted, settings.sticky)
             if opponent is None:
                 reward += tick(s, controls)
-            elif rivals[row, 2] == BUILT_IN:
-                reward += tick(s, controls, opponent(s, 1))
             else:
-                reward += tick(s, controls, stick(s, 1, read_controls(rivals, row), settings.sticky))
-            if s.terminated:
+                built_in = rivals[row, 2] == BUILT_IN
+                rival = (
+                    opponent(s, 1) if built_in else stick(s, 1, read_controls(rivals, row), settings.sticky)
+                )
+                reward += tick(s, controls, rival)
+            if s.terminated | (s.frame >= last_frame):
                 break
         finish_step(s, settings, reward)
         return reward

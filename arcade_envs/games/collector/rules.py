@@ -58,7 +58,7 @@ PARAMS = (
     Param("item_interval", (90, 60, 40, 25), MIN_INTERVAL, 600, "frames between items"),
 )
 
-ITEM = record(("x", "f8"), ("y", "f8"), ("speed", "f4"), ("kind", "i4"))  # x: centre, y: top edge
+ITEM = record(("x", "f8"), ("y", "f8"), ("speed", "f4"), ("kind", "u1"))  # x: centre, y: top edge
 STATE = state_dtype(
     PARAMS,
     ("x", "f8"),  # the player's centre
@@ -68,8 +68,9 @@ STATE = state_dtype(
     ("facing", "i4"),  # -1 left, 1 right
     ("on_offer", "i4"),  # the value of all good items so far
     ("next_item_frame", "i4"),
+    ("items_due", "i4"),  # no item can be caught or lost before this frame
     ("item_count", "i4"),
-    ("items", ITEM, (MAX_ITEMS,)),  # oldest first
+    ("items", ITEM, (MAX_ITEMS,)),  # in the order in which they reach a standing player
 )
 
 
@@ -79,14 +80,16 @@ def reset(s: State) -> None:
     s.y = START_Y
     s.vx = s.vy = 0.0
     s.facing = 1
-    s.on_offer = s.item_count = 0
+    s.on_offer = s.item_count = s.items_due = 0
     s.next_item_frame = s.params.item_interval
 
 
 @compiled
 def tick(s: State, controls: Controls) -> float:
     move_player(s, controls)
-    points = drop_items(s)
+    for index in range(s.item_count):
+        s.items[index].y += s.items[index].speed
+    points = catch_items(s) if s.frame >= s.items_due else 0
     if s.frame == s.next_item_frame:
         add_item(s)
     if s.frame >= ROUND_FRAMES:
@@ -117,21 +120,27 @@ def shortest_way(dx: float) -> float:
 
 
 @compiled
-def drop_items(s: State) -> int:
-    """Let the items fall, and return the value of those that the player caught."""
+def catch_items(s: State) -> int:
+    """Remove the items that are touched or off the field, and return the value of those touched."""
     points = 0
+    clear_frames = float(ROUND_FRAMES)
+    frames_per_px = (1 - s.params.friction) / s.params.acceleration  # at top speed
     for index in range(s.item_count - 1, -1, -1):
         item = s.items[index]
-        item.y += item.speed
         size = SIZES[item.kind]
-        level = (item.y + size > s.y) & (item.y < s.y + PLAYER_HEIGHT)
-        if level & (abs(shortest_way(item.x - s.x)) < (size + HITBOX_WIDTH) / 2):
+        beside = abs(shortest_way(item.x - s.x)) - (size + HITBOX_WIDTH) / 2
+        above = s.y - (item.y + size)
+        if (beside < 0) & (above < 0) & (item.y < s.y + PLAYER_HEIGHT):
             points += VALUES[item.kind]
             event = Event.PENALTY if item.kind == BAD_KIND else Event.POINT
             note(s, event, item.x, item.y + size / 2, item.kind)
             remove_item(s, index)
         elif item.y >= HEIGHT:
             remove_item(s, index)
+        else:
+            to_touch = max(beside * frames_per_px, above / (s.params.jump_speed + item.speed))
+            clear_frames = min(clear_frames, to_touch, (HEIGHT - item.y) / item.speed)
+    s.items_due = s.frame + int(clear_frames)
     s.score += points
     return points
 
@@ -139,14 +148,24 @@ def drop_items(s: State) -> int:
 @compiled
 def add_item(s: State) -> None:
     kind = BAD_KIND if random(s) < s.params.bad_share else randint(s, 0, BAD_KIND - 1)
-    item = s.items[s.item_count]
-    item.kind = kind
-    item.x = uniform(s, SIZES[kind] / 2, WIDTH - SIZES[kind] / 2)
-    item.y = ITEM_START_Y
-    item.speed = uniform(s, SPEEDS[kind, 0], SPEEDS[kind, 1]) * s.params.fall_scale
+    x = uniform(s, SIZES[kind] / 2, WIDTH - SIZES[kind] / 2)
+    speed = uniform(s, SPEEDS[kind, 0], SPEEDS[kind, 1]) * s.params.fall_scale
+    index = s.item_count
+    while index > 0 and frames_to_land(s.items[index - 1]) > (FLOOR_Y - SIZES[kind] - ITEM_START_Y) / speed:
+        s.items[index] = s.items[index - 1]
+        index -= 1
+    item = s.items[index]
+    item.kind, item.x, item.y, item.speed = kind, x, ITEM_START_Y, speed
     s.item_count += 1
+    s.items_due = s.frame
     s.on_offer += max(VALUES[kind], 0)
     s.next_item_frame += s.params.item_interval
+
+
+@compiled
+def frames_to_land(item: State) -> float:
+    """Until the item is down at a standing player's head."""
+    return (FLOOR_Y - SIZES[item.kind] - item.y) / item.speed
 
 
 @compiled

@@ -6,10 +6,9 @@ Enemies all share one speed, so they stand still along a track and the field scr
 
 import math
 
-import numpy as np
-
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
+from arcade_envs.core.crowds import NONE, Rect, capacity, earliest, first_inside, steps_to_first
 from arcade_envs.core.events import Event, note
 from arcade_envs.core.game import FPS, Param, State, record, state_dtype
 from arcade_envs.core.random import randint, random
@@ -22,15 +21,14 @@ START_X, START_Y = 50 * PX, 240 * PX
 ENEMY_WIDTH, ENEMY_HEIGHT = 80 * PX, 39 * PX
 CALM_PER_FRAME = 0.9998829299376185  # 0.993 ** (1 / 60), spelled out because pow() varies by machine
 POINTS_PER_KILL = 100
-NO_ENEMY = -1
 
 FORWARD, UPWARD, DOWNWARD = range(3)
 BULLET_DX, BULLET_DY = (1, 0, 0), (0, -1, 1)
 BULLET_WIDTH, BULLET_HEIGHT = (18 * PX, 9 * PX, 9 * PX), (8 * PX, 5 * PX, 5 * PX)
 
 MIN_ENEMY_SPEED, MIN_BULLET_SPEED, MIN_RELOAD = 80, 400, 5
-MAX_ENEMIES = math.ceil((RIGHT + ENEMY_WIDTH) / MIN_ENEMY_SPEED) + 1
-MAX_BULLETS = 3 * (math.ceil(RIGHT / MIN_BULLET_SPEED / MIN_RELOAD) + 1)
+MAX_ENEMIES = capacity(math.ceil((RIGHT + ENEMY_WIDTH) / MIN_ENEMY_SPEED) + 1)
+MAX_BULLETS = capacity(3 * math.ceil(RIGHT / MIN_BULLET_SPEED / MIN_RELOAD))
 
 PARAMS = (
     Param("ship_speed", 200, 50, 600, "px/s on each axis"),
@@ -40,21 +38,21 @@ PARAMS = (
     Param("head_start", (0, 15, 30, 45), 0, 300, "seconds that the swarm has already had to thicken"),
 )
 
-# A bullet was at (x, y) on frame `since`, and can touch nothing before frame `due`.
-BULLET = record(("x", "i2"), ("y", "i2"), ("since", "i4"), ("due", "i4"), ("kind", "i4"))
+BULLET = record(("x", "i2"), ("y", "i2"), ("since", "i4"), ("kind", "u1"))  # at (x, y) on frame `since`
 STATE = state_dtype(
     PARAMS,
     ("x", "i4"),  # the ship's top left corner
     ("y", "i4"),
     ("loaded_frame", "i4"),  # the first frame on which it can fire again
-    ("bullets_due", "i4"),  # the earliest `due` of any bullet
+    ("bullets_due", "i4"),  # the earliest of `bullet_due`
     ("calm", "f8"),  # the chance that no enemy appears on a frame
     ("enemy_count", "i4"),
     ("bullet_count", "i4"),
+    ("bullet_due", "i4", (MAX_BULLETS,)),  # each flies straight, and needs no test before this frame
     ("bullets", BULLET, (MAX_BULLETS,)),
     ("enemy_track", "i4", (MAX_ENEMIES,)),  # left edges along the track, oldest and so leftmost first
     ("enemy_y", "i2", (MAX_ENEMIES,)),
-    events=24,
+    events=16,
 )
 
 
@@ -79,7 +77,7 @@ def tick(s: State, controls: Controls) -> float:
         add_enemy(s, RIGHT, randint(s, 0, BOTTOM - ENEMY_HEIGHT))
 
     kills = resolve_bullets(s) if s.frame >= s.bullets_due else 0
-    if touched_enemy(s, s.x, s.y, SHIP_SIZE, SHIP_SIZE) != NO_ENEMY:
+    if touched_enemy(s, danger_zone(s, s.x, s.y, SHIP_SIZE, SHIP_SIZE)) != NONE:
         s.terminated = True
         note(s, Event.DEATH, (s.x + SHIP_SIZE / 2) / PX, (s.y + SHIP_SIZE / 2) / PX)
         return kills - 1.0
@@ -113,16 +111,15 @@ def remove_enemy(s: State, enemy: int) -> None:
 
 
 @compiled
-def touched_enemy(s: State, x: int, y: int, width: int, height: int) -> int:
-    """The oldest enemy that overlaps a box on the field."""
+def danger_zone(s: State, x: int, y: int, width: int, height: int) -> Rect:
+    """Where on the track an enemy's corner is when the enemy overlaps a box on the field."""
     left = x + scroll(s)
-    for enemy in range(s.enemy_count):
-        dx, dy = s.enemy_track[enemy] - left, int(s.enemy_y[enemy]) - y
-        if dx >= width:
-            break
-        if (dx > -ENEMY_WIDTH) & (dy > -ENEMY_HEIGHT) & (dy < height):
-            return enemy
-    return NO_ENEMY
+    return left - ENEMY_WIDTH, y - ENEMY_HEIGHT, left + width, y + height
+
+
+@compiled
+def touched_enemy(s: State, zone: Rect) -> int:
+    return first_inside(s.enemy_track, s.enemy_y, s.enemy_count, zone)
 
 
 @compiled
@@ -138,7 +135,7 @@ def fire(s: State) -> None:
 def add_bullet(s: State, kind: int, x: int, y: int, since: int) -> None:
     bullet = s.bullets[s.bullet_count]
     bullet.kind, bullet.x, bullet.y, bullet.since = kind, x, y, since
-    bullet.due = s.bullets_due = s.frame
+    s.bullet_due[s.bullet_count] = s.bullets_due = s.frame
     s.bullet_count += 1
 
 
@@ -150,45 +147,45 @@ def bullet_position(s: State, bullet: State) -> tuple[int, int]:
 
 
 @compiled
-def resolve_bullets(s: State) -> int:
-    """Test the bullets that are due, oldest first, and return the number of kills."""
-    kills = kept = 0
-    soonest = s.frame + WIDTH
-    for index in range(s.bullet_count):
-        bullet = s.bullets[index]
-        if bullet.due <= s.frame:
-            x, y = bullet_position(s, bullet)
-            if x > RIGHT or not 0 <= y <= BOTTOM:
-                continue
-            enemy = touched_enemy(s, x, y, BULLET_WIDTH[bullet.kind], BULLET_HEIGHT[bullet.kind])
-            if enemy != NO_ENEMY:
-                kill(s, enemy)
-                kills += 1
-                continue
-            bullet.due = s.frame + max(1, clear_frames(s, bullet.kind, x, y))
-        soonest = min(soonest, bullet.due)
-        s.bullets[kept] = bullet
-        kept += 1
-    s.bullet_count, s.bullets_due = kept, soonest
-    return kills
+def remove_bullet(s: State, index: int) -> None:
+    s.bullet_count -= 1
+    s.bullets[index] = s.bullets[s.bullet_count]
+    s.bullet_due[index] = s.bullet_due[s.bullet_count]
 
 
 @compiled
-def clear_frames(s: State, kind: int, x: int, y: int) -> int:
-    """Frames until a bullet could first touch an enemy or leave the field. It may be low, never high."""
-    speed, width, height = s.params.bullet_speed, BULLET_WIDTH[kind], BULLET_HEIGHT[kind]
-    closing = s.params.enemy_speed + BULLET_DX[kind] * speed
+def resolve_bullets(s: State) -> int:
+    """Test the bullets that are due, and return the number of kills."""
+    kills = 0
+    while True:
+        s.bullets_due, index = earliest(s.bullet_due, s.bullet_count)
+        if s.bullets_due > s.frame:
+            return kills
+        kills += resolve_bullet(s, index)
+
+
+@compiled
+def resolve_bullet(s: State, index: int) -> int:
+    kind, speed = s.bullets[index].kind, s.params.bullet_speed
+    x, y = bullet_position(s, s.bullets[index])
     room = (RIGHT - x, y, BOTTOM - y)[kind]
-    clear = min(room // speed + 1, (RIGHT - x - width) // closing + 1)  # the edge, and enemies yet to come
-    left = x + scroll(s)
-    for enemy in range(s.enemy_count):
-        dx, dy = s.enemy_track[enemy] - left, int(s.enemy_y[enemy]) - y
-        above, below = -dy - ENEMY_HEIGHT, dy - height
-        in_path = (dx > -ENEMY_WIDTH) & ((above < 0) | (kind == UPWARD)) & ((below < 0) | (kind == DOWNWARD))
-        meet = max((dx - width) / closing, max(above, below) / speed)
-        if in_path & (meet * closing < dx + ENEMY_WIDTH):
-            clear = min(clear, int(np.floor(meet)) + 1)
-    return clear
+    if room < 0:
+        remove_bullet(s, index)
+        return 0
+
+    zone = danger_zone(s, x, y, BULLET_WIDTH[kind], BULLET_HEIGHT[kind])
+    vx, vy = BULLET_DX[kind] * speed + s.params.enemy_speed, BULLET_DY[kind] * speed  # along the track
+    to_enemy = steps_to_first(s.enemy_track, s.enemy_y, s.enemy_count, zone, vx, vy)
+    enemy = touched_enemy(s, zone) if to_enemy == 0 else NONE
+    if enemy != NONE:
+        kill(s, enemy)
+        remove_bullet(s, index)
+        return 1
+
+    to_edge = int(room / speed) + 1
+    to_newcomer = int((RIGHT - x - BULLET_WIDTH[kind]) / vx) + 1  # no enemy yet to appear can be met sooner
+    s.bullet_due[index] = s.frame + max(1, min(to_enemy, to_edge, to_newcomer))
+    return 0
 
 
 @compiled
