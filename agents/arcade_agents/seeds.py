@@ -1,4 +1,4 @@
-"""Seeds for environments, spread so that no two runs share a stream and no agent is scored where it trained."""
+"""Seeds for environments, spread so that runs share no stream and no agent is scored where it trained."""
 
 import numpy as np
 

@@ -65,7 +65,7 @@ def _fitted(agent: Any, game: Game, options: Mapping[str, Any]) -> Agent:
 
 
 def _seeded(agent: Any, rng: np.random.Generator) -> Any:
-    """One of our agents as a shallow copy that draws from `rng`, so that the caller's stream is left alone."""
+    """Our agents draw from `rng` in a shallow copy, so that the caller's stream is left alone."""
     if isinstance(agent, Agent):
         agent = copy.copy(agent)
         agent.rng = rng

@@ -1,4 +1,8 @@
-"""Scripted players. Each game's module holds one function, `play(observation, frameskip) -> Controls`."""
+"""Scripted players. Each game's module has `play(observation, frameskip, sketch) -> Controls`.
+
+`sketch` is a spare state record with the default parameters. A player that thinks ahead draws what it
+observes into it and runs the game's own rules on it; it never sees the real state.
+"""
 
 import functools
 import importlib
@@ -32,13 +36,16 @@ class ScriptedAgent(Agent):
                 f"the scripted agent was made for {self.game} with obs_type='state', not {self.obs_type!r}"
             )
         parsed = Options.parse(self.options)
+        self._state = load_game(game).state
         actions = ActionSet(load_game(game), parsed.full_action_space, parsed.continuous)
         self._action_for_position = np.array([actions.action_for(position) for position in POSITIONS])
         self._frameskip = parsed.frameskip
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
         positions = np.empty(len(observations), np.int64)
-        _batch_player(self.game)(np.array(observations, np.float32, order="C"), self._frameskip, positions)
+        play_batch, blank = _batch_player(self.game)
+        sketch = blank.copy().view(self._state)
+        play_batch(np.array(observations, np.float32, order="C"), self._frameskip, sketch, positions)
         return self._action_for_position[positions]
 
     def fitted_to(self, options: Mapping[str, Any]) -> Agent:
@@ -46,17 +53,22 @@ class ScriptedAgent(Agent):
 
 
 @functools.cache
-def _batch_player(game: str) -> Callable[..., None]:
+def _batch_player(name: str) -> tuple[Callable[..., None], np.ndarray]:
+    """The compiled player, and the bytes of a blank sketch."""
     import numba
 
     from arcade_envs.core.compiler import array, kernel
 
-    play = importlib.import_module(f"{__name__}.{game}").play
+    game = load_game(name)
+    play = importlib.import_module(f"{__name__}.{name}").play
+    blank = np.zeros(1, game.state)
+    for param in game.params:
+        blank["params"][param.name] = param.by_level[0]
 
-    def play_batch(observations: np.ndarray, frameskip: int, positions: np.ndarray) -> None:
+    def play_batch(observations: np.ndarray, frameskip: int, sketch: np.ndarray, out: np.ndarray) -> None:
         for row in range(len(observations)):
-            x, y, fire = play(observations[row], frameskip)
-            positions[row] = (int(x + 1) * len(STICK) + int(y + 1)) * 2 + fire  # an index into POSITIONS
+            x, y, fire = play(observations[row], frameskip, sketch[0])
+            out[row] = (int(x + 1) * len(STICK) + int(y + 1)) * 2 + fire  # an index into POSITIONS
 
-    arguments = (array(np.float32, 2), numba.int64, array(np.int64))
-    return kernel(play_batch, arguments, name=f"scripted_{game}", calls=[play])
+    arguments = (array(np.float32, 2), numba.int64, array(game.state), array(np.int64))
+    return kernel(play_batch, arguments, name=f"scripted_{name}", calls=[play]), blank.view(np.uint8)

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from arcade_envs.core.compiler import compiled
-from arcade_envs.core.game import Observation, State
+from arcade_envs.core.game import FPS, Observation, State
 from arcade_envs.core.geometry import unit
 from arcade_envs.core.layout import Layout
 from arcade_envs.games.breakout.rules import BALL_SIZE, COLUMNS, HEIGHT, PADDLE_Y, ROWS, WIDTH, ball_offset
 
 SPEED_SCALE = 10.0  # px a frame
 AIM_SCALE = 75.0
+WIDTH_SCALE = 150.0
 SPAN = WIDTH - BALL_SIZE  # how far the ball travels between the side walls
 
 LAYOUT = Layout()
@@ -33,8 +34,8 @@ BRICKS = LAYOUT.add("brick{}", "hits left, / 10; row by row from the top left", 
 def observe(s: State, seat: int, out: Observation) -> None:
     height = PADDLE_Y - BALL_SIZE - s.ball_y
     out[PADDLE_X] = s.paddle_x * (2 / WIDTH) - 1
-    out[PADDLE_WIDTH] = s.params.paddle_width * (1 / 150)
-    out[PADDLE_SPEED] = s.params.paddle_speed * (1 / 600)
+    out[PADDLE_WIDTH] = s.params.paddle_width * (1 / WIDTH_SCALE)
+    out[PADDLE_SPEED] = s.params.paddle_speed * (1 / (SPEED_SCALE * FPS))
     out[BALL_DX] = ball_offset(s) * (1 / WIDTH)
     out[BALL_HEIGHT] = height * (1 / HEIGHT)
     out[BALL_VX] = s.ball_vx * (1 / SPEED_SCALE)

@@ -9,6 +9,7 @@ from arcade_envs.games.collector.rules import (
     FLOOR_Y,
     HEIGHT,
     PLAYER_HEIGHT,
+    PLEASING_SHARE,
     ROUND_FRAMES,
     SIZES,
     VALUES,
@@ -19,14 +20,20 @@ from arcade_envs.games.collector.rules import (
 GOOD_SEEN, BAD_SEEN = 5, 4
 SEEN = GOOD_SEEN + BAD_SEEN
 FEET_Y = FLOOR_Y + PLAYER_HEIGHT
+VX_SCALE, VY_SCALE, SPEED_SCALE = 5.0, 40.0, 10.0  # px a frame
+HEIGHT_SCALE, DX_SCALE, Y_SCALE = 400.0, WIDTH / 2, HEIGHT + 40.0  # px
+VALUE_SCALE = 35.0
 
 LAYOUT = Layout()
-VX = LAYOUT.add("vx", "rightward speed, / 12 px a frame")
+VX = LAYOUT.add("vx", "rightward speed, / 5 px a frame")
 VY = LAYOUT.add("vy", "downward speed, / 40 px a frame")
 JUMP_HEIGHT = LAYOUT.add("height", "the player's feet above the floor, / 400 px")
 TIME_LEFT = LAYOUT.add("time_left", "/ 60 s")
+TO_PLEASE = LAYOUT.add("to_please", "points still needed to please the friend, / 200; negative when ahead")
 VALUE = LAYOUT.add(
-    "item{}_value", "/ 35; 0 for an empty slot. Slots 0 to 4 hold good items, 5 to 8 bad, lowest first", SEEN
+    "item{}_value",
+    "/ 35; 0 for an empty slot. Slots 0 to 4 hold good items and 5 to 8 bad, in the order that they will land",
+    SEEN,
 )
 DX = LAYOUT.add("item{}_dx", "its centre to the right of the player's, the shorter way round, / 400 px", SEEN)
 DROP = LAYOUT.add("item{}_y", "its bottom edge below the top of the field, / 640 px", SEEN)
@@ -35,10 +42,11 @@ SPEED = LAYOUT.add("item{}_speed", "/ 10 px a frame", SEEN)
 
 @compiled
 def observe(s: State, seat: int, out: Observation) -> None:
-    out[VX] = unit(s.vx * (1 / 12))
-    out[VY] = s.vy * (1 / 40)
-    out[JUMP_HEIGHT] = unit((FLOOR_Y - s.y) * (1 / 400))
+    out[VX] = unit(s.vx * (1 / VX_SCALE))
+    out[VY] = s.vy * (1 / VY_SCALE)
+    out[JUMP_HEIGHT] = unit((FLOOR_Y - s.y) * (1 / HEIGHT_SCALE))
     out[TIME_LEFT] = 1 - s.frame * (1 / ROUND_FRAMES)
+    out[TO_PLEASE] = unit((PLEASING_SHARE * s.on_offer - s.score) * (1 / 200))
     for entry in range(VALUE, SPEED + SEEN):
         out[entry] = 0.0
     for index in range(s.item_count):
@@ -47,19 +55,20 @@ def observe(s: State, seat: int, out: Observation) -> None:
         slot = rank(s, index)
         if item.y < FEET_Y and slot < (BAD_SEEN if bad else GOOD_SEEN):
             slot += GOOD_SEEN if bad else 0
-            out[VALUE + slot] = VALUES[item.kind] * (1 / 35)
-            out[DX + slot] = shortest_way(item.x - s.x) * (2 / WIDTH)
-            out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / (HEIGHT + 40))
-            out[SPEED + slot] = item.speed * 0.1
+            out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
+            out[DX + slot] = shortest_way(item.x - s.x) * (1 / DX_SCALE)
+            out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / Y_SCALE)
+            out[SPEED + slot] = item.speed * (1 / SPEED_SCALE)
 
 
 @compiled
 def rank(s: State, index: int) -> int:
-    """How many items of the same sort, good or bad, are lower than this one and still in reach."""
+    """How many items of the same sort, good or bad, are still in reach and will land before this one."""
     item = s.items[index]
-    lower = 0
+    sooner = 0
     for other_index in range(s.item_count):
         other = s.items[other_index]
-        below = (other.y > item.y) | ((other.y == item.y) & (other_index < index))
-        lower += below & (other.y < FEET_Y) & ((other.kind == BAD_KIND) == (item.kind == BAD_KIND))
-    return lower
+        lead = (FEET_Y - item.y) * other.speed - (FEET_Y - other.y) * item.speed
+        first = (lead > 0) | ((lead == 0) & (other_index < index))
+        sooner += first & (other.y < FEET_Y) & ((other.kind == BAD_KIND) == (item.kind == BAD_KIND))
+    return sooner

@@ -6,10 +6,11 @@ from arcade_envs.core.layout import Layout
 from arcade_envs.games.shooter.rules import BOTTOM, ENEMY_HEIGHT, ENEMY_WIDTH, PX, RIGHT, SHIP_SIZE, scroll
 
 LANES = 16
-LANE_HEIGHT = 13 * PX  # a third of the ship, so the middle six lanes are those on a collision course
+LANE_HEIGHT = 40 * PX // 3  # one default step's flight; the middle six lanes are on a collision course
 LANES_TOP = -LANES // 2 * LANE_HEIGHT
 NEAR = 120 * PX
 CROWD = 8
+SPEED_SCALE = 400.0  # px/s
 
 LAYOUT = Layout()
 X = LAYOUT.add("x", "the ship: -1 at the left edge, 1 at the right")
@@ -23,7 +24,7 @@ BEHIND = LAYOUT.add("behind", "the same, straight behind")
 NEAREST = LAYOUT.add(
     "lane{}_nearest",
     "the nearest enemy ahead in the lane: 1 at the ship's nose, 0 at 512 px or none. Lane k holds enemies "
-    "from 13 (k - 8) to 13 (k - 7) px lower than the ship",
+    "from 13.3 (k - 8) to 13.3 (k - 7) px lower than the ship",
     LANES,
 )
 COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
@@ -34,7 +35,7 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[X] = s.x * (2 / (RIGHT - SHIP_SIZE)) - 1
     out[Y] = s.y * (2 / (BOTTOM - SHIP_SIZE)) - 1
     out[RELOAD] = max(s.loaded_frame - s.frame - 1, 0) / s.params.reload_frames
-    out[ENEMY_SPEED] = s.params.enemy_speed * (1 / 400)
+    out[ENEMY_SPEED] = s.params.enemy_speed * (1 / SPEED_SCALE)
     out[SWARM] = 1 - s.calm
     for entry in range(NEAREST, COUNT + LANES):
         out[entry] = 0.0

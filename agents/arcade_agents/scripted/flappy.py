@@ -1,0 +1,73 @@
+"""Time the flaps: skim the bottom of the next opening, and break that habit where it leads to a crash."""
+
+from arcade_envs.core.compiler import compiled
+from arcade_envs.core.controller import Controls
+from arcade_envs.core.game import Observation, State
+from arcade_envs.games.flappy import observation as see
+from arcade_envs.games.flappy import rules
+
+CLEARANCE = rules.BIRD_RADIUS + 1.0  # px kept between the bird's centre and an opening's edges
+HORIZON = 160  # frames
+MOST_BREAKS = 3
+LAST_BREAK = 62  # the last step that has a bit
+
+
+@compiled
+def play(obs: Observation, frameskip: int, s: State) -> Controls:
+    breaks = 0  # a bit for each step on which to do the opposite
+    best_frames = frames_survived(obs, frameskip, s, breaks)
+    for _ in range(MOST_BREAKS):
+        earlier = breaks
+        for step in range(min(best_frames // frameskip, LAST_BREAK), -1, -1):
+            if best_frames < HORIZON:
+                frames = frames_survived(obs, frameskip, s, earlier ^ (1 << step))
+                if frames > best_frames:
+                    best_frames, breaks = frames, earlier ^ (1 << step)
+    draw(obs, s)
+    return Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
+
+
+@compiled
+def habit(s: State, frameskip: int) -> bool:
+    """Flap at the last moment before sinking too low, or to climb faster if that will not overshoot."""
+    if s.fire_held:
+        return False
+    top, gravity = rules.opening_top(s, s.score), s.params.gravity
+    lowest = min(top + s.params.opening, rules.GROUND_Y) - CLEARANCE
+    if s.vy > rules.RISING_SPEED:
+        return s.y + frameskip * (s.vy + gravity * (frameskip + 1) / 2) > lowest
+    boosted = min(s.params.flap_boost - s.vy, rules.MAX_SPEED)
+    return s.y > lowest and s.y - boosted**2 / (2 * gravity) > top + CLEARANCE
+
+
+@compiled
+def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> int:
+    """Fly by habit, but do the opposite on the steps in `breaks`."""
+    pipes = draw(obs, s)
+    for step in range(HORIZON // frameskip + 1):
+        controls = Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
+        breaks >>= 1
+        for frame in range(frameskip):
+            s.frame += 1
+            if rules.tick(s, controls) < 0:
+                return step * frameskip + frame
+            if s.score == pipes:
+                return HORIZON
+    return HORIZON
+
+
+@compiled
+def draw(obs: Observation, s: State) -> int:
+    """Sketch the observation, and return the number of pipe pairs in sight."""
+    s.y = rules.GROUND_Y - obs[see.HEIGHT] * see.Y_SCALE
+    s.vy = obs[see.VY] * see.SPEED_SCALE
+    s.fire_held = obs[see.FIRE_HELD] > 0
+    s.score, s.pipes_made = 0, rules.MAX_PIPES
+    s.frame = round(rules.PIPE_START_X - rules.BIRD_X - obs[see.PIPE_DX] * see.X_SCALE)
+    s.params.pipe_interval = round((obs[see.PIPE_DX + 1] - obs[see.PIPE_DX]) * see.X_SCALE)
+    s.params.opening = 0.0
+    for pipe in range(see.PIPES_SEEN):
+        top, bottom = obs[see.PIPE_TOP + pipe] * see.Y_SCALE, obs[see.PIPE_BOTTOM + pipe] * see.Y_SCALE
+        s.opening_tops[pipe] = round(s.y + top)
+        s.params.opening = max(s.params.opening, bottom - top)  # the ground may hide part of one
+    return 2 if obs[see.PIPE_DX + 1] < 1 else 1
