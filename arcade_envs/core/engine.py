@@ -22,7 +22,6 @@ from arcade_envs.core.threads import Crew
 
 MAX_ENVS = 2**22
 MAX_BYTES = 2**34  # of state and one step's observations
-SMALL_BATCH = 64  # state observations of so few environments never pay for a thread
 
 Step = tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int]
 """Observations, rewards, terminated, truncated, scores, and how many environments have ended."""
@@ -52,8 +51,6 @@ class Engine:
         self._kernels = kernels_for(game)
         self._bytes = self.states.view(np.uint8).reshape(self.count, -1)
         self._crew = Crew(self.count, options.num_threads)
-        small = self.count <= SMALL_BATCH and options.num_threads is None
-        self._direct = not self.observer.pixels and (small or self._crew.most == 1)
 
         self.states["engine_rng"] = np.random.default_rng().integers(2**64, size=self.count, dtype=np.uint64)
         self.configure(self.all_rows, options.difficulty, options.params)
@@ -117,8 +114,11 @@ class Engine:
             self.states, self._settings, autoreset, table, actions, self.rivals.controls,
             observations, rewards, terminated, truncated, scores,
         )  # fmt: skip
-        if self._direct:
+        if self._crew.steps_alone:
+            self._crew.steps_alone -= 1
             ended = self._kernels.step(*arguments, 0, count)
+            if self.observer.pixels and ended != BAD_ACTION:
+                observations = self.observe()
         else:
             observations, ended = self._step_shared(arguments, table, actions, observations)
         if ended == BAD_ACTION:
@@ -129,8 +129,7 @@ class Engine:
         self, arguments: tuple[Any, ...], table: ndarray, actions: ndarray, out: ndarray
     ) -> tuple[ndarray, int]:
         step, observer = self._kernels.step, self.observer
-        if observer.pixels or self._crew.threads > 1:
-            self.actions.check_range(table, actions)  # no part may start if another will be refused
+        self.actions.check_range(table, actions)  # no part may start if another will be refused
         if observer.pixels:
             out = observer.empty(pixels=True)
 

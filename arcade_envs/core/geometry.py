@@ -22,6 +22,12 @@ def length(x: float, y: float) -> float:
 
 
 @compiled
+def inverse_root(value: float) -> float:
+    """1 / sqrt(value), arranged so that the processor can work on the root and the division at once."""
+    return math.sqrt(value) * (1 / value)
+
+
+@compiled
 def cos_sin(degrees: float) -> tuple[float, float]:
     """For angles within 180 degrees of zero. A series, since C libraries differ in their last digits."""
     angle = degrees * (math.pi / 180)

@@ -61,11 +61,11 @@ def tick(s: State, controls: Controls) -> float:
     # One axis at a time, so that each contact reverses the axis on which it happened.
     hits = move_across(s) + move_down(s)
     if s.ball_y + BALL_SIZE > PADDLE_Y and s.ball_vy > 0:
-        if abs(ball_offset(s)) < reach + BALL_SIZE / 2:
-            bounce_off_paddle(s)
-        elif s.ball_y >= HEIGHT:
+        if s.ball_y >= HEIGHT:
             lose_ball(s)
             return -1.0
+        if abs(ball_offset(s)) < reach + BALL_SIZE / 2:
+            bounce_off_paddle(s)
     return hits
 
 

@@ -19,6 +19,7 @@ RIGHT, BOTTOM = WIDTH * PX, HEIGHT * PX
 SHIP_SIZE = 39 * PX
 START_X, START_Y = 50 * PX, 240 * PX
 ENEMY_WIDTH, ENEMY_HEIGHT = 80 * PX, 39 * PX
+CALM_PER_SECOND = 0.993
 CALM_PER_FRAME = 0.9998829299376185  # 0.993 ** (1 / 60), spelled out because pow() varies by machine
 POINTS_PER_KILL = 100
 
@@ -60,7 +61,9 @@ STATE = state_dtype(
 def reset(s: State) -> None:
     s.x, s.y = START_X, START_Y
     s.loaded_frame = s.bullets_due = s.enemy_count = s.bullet_count = 0
-    s.calm = CALM_PER_FRAME ** (s.params.head_start * FPS)
+    s.calm = 1.0
+    for _ in range(s.params.head_start):
+        s.calm *= CALM_PER_SECOND
 
 
 @compiled

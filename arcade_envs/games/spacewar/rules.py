@@ -11,7 +11,7 @@ from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event, note
 from arcade_envs.core.game import Param, State, record, state_dtype
-from arcade_envs.core.geometry import cos_sin, length, oriented_boxes_overlap
+from arcade_envs.core.geometry import cos_sin, inverse_root, length, oriented_boxes_overlap
 from arcade_envs.core.random import randint, uniform
 
 WIDTH = HEIGHT = 600
@@ -41,18 +41,24 @@ PARAMS = (
     Param("thrust", 0.01, 0.0, 0.1, "px/frame each frame"),
     Param("max_speed", 1.0, 0.25, 3.0, "a ship's top speed, px/frame"),
     Param("star_pull", 50.0, 0.0, 500.0, "the star's pull is this over the squared distance"),
-    Param("shot_speed", 2.0, MIN_SHOT_SPEED, 4.0, "px/frame"),
+    Param(
+        "shot_speed",
+        2.0,
+        MIN_SHOT_SPEED,
+        4.0,
+        "px/frame; above 2, shots that meet head on can slip past each other",
+    ),
     Param("shot_range", 250.0, 50.0, MAX_RANGE, "px"),
     Param("reload_frames", 18, MIN_RELOAD, 120, "the fewest frames between shots"),
 )
 
-SHOT = record(("x", "f8"), ("y", "f8"), ("heading", "i4"), ("last_frame", "i4"))
+SHOT = record(("x", "f8"), ("y", "f8"), ("vx", "f8"), ("vy", "f8"), ("heading", "u1"), ("last_frame", "i4"))
 SHIP = record(
     ("x", "f8"),
     ("y", "f8"),
     ("vx", "f8"),
     ("vy", "f8"),
-    ("heading", "i4"),
+    ("heading", "u1"),
     ("loaded_frame", "i4"),  # the first frame on which it can fire again
     ("opening_turns", "i4"),  # how far a built-in pilot turns at the start; negative is left
     ("thrusting", "?"),
@@ -114,7 +120,7 @@ def note_at(s: State, kind: Event, body: State, seat: int) -> None:
 @compiled
 def steer(s: State, seat: int, controls: Controls) -> None:
     ship = s.ships[seat]
-    heading = ship.heading + int(controls.x)
+    heading = int(ship.heading) + int(controls.x)
     ship.heading = heading + (HEADINGS if heading < 0 else 0) - (HEADINGS if heading >= HEADINGS else 0)
     cos, sin = direction(ship)
     ship.thrusting = controls.y < 0
@@ -131,6 +137,8 @@ def steer(s: State, seat: int, controls: Controls) -> None:
 def add_shot(s: State, ship: State, x: float, y: float, heading: int) -> None:
     shot = ship.shots[ship.shot_count]
     shot.x, shot.y, shot.heading = x, y, heading
+    cos, sin = direction(shot)
+    shot.vx, shot.vy = s.params.shot_speed * cos, s.params.shot_speed * sin
     shot.last_frame = s.frame + int(s.params.shot_range / s.params.shot_speed) - 1
     ship.shot_count += 1
     s.collisions_due = s.frame
@@ -147,13 +155,13 @@ def remove_shot(ship: State, index: int) -> None:
 def move_ship(s: State, seat: int) -> None:
     ship = s.ships[seat]
     squared = max(ship.x * ship.x + ship.y * ship.y, 1.0)
-    pull = min(s.params.star_pull, MAX_PULL * squared) / (squared * math.sqrt(squared))
+    pull = min(s.params.star_pull / squared, MAX_PULL) * inverse_root(squared)
     vx, vy = ship.vx - pull * ship.x, ship.vy - pull * ship.y
     if vx * vx + vy * vy > s.params.max_speed**2:
-        slowing = s.params.max_speed / length(vx, vy)
+        slowing = s.params.max_speed * inverse_root(vx * vx + vy * vy)
         vx, vy = vx * slowing, vy * slowing
     ship.vx, ship.vy = vx, vy
-    drift(s, ship, vx, vy)
+    drift(s, ship)
     if ship.x * ship.x + ship.y * ship.y < STAR_RADIUS**2:
         cos, sin = cos_sin(uniform(s, -180.0, 180.0))
         ship.x, ship.y = ENTRY_RADIUS * cos, ENTRY_RADIUS * sin
@@ -168,14 +176,13 @@ def move_shots(s: State, ship: State) -> None:
     if ship.shot_count > 0 and ship.shots[0].last_frame < s.frame:
         remove_shot(ship, 0)
     for index in range(ship.shot_count):
-        cos, sin = direction(ship.shots[index])
-        drift(s, ship.shots[index], s.params.shot_speed * cos, s.params.shot_speed * sin)
+        drift(s, ship.shots[index])
 
 
 @compiled
-def drift(s: State, body: State, vx: float, vy: float) -> None:
+def drift(s: State, body: State) -> None:
     """Move a ship or a shot, which reappears opposite if it reaches the rim."""
-    x, y = body.x + vx, body.y + vy
+    x, y = body.x + body.vx, body.y + body.vy
     if x * x + y * y >= ARENA_RADIUS**2:
         opposite = -ENTRY_RADIUS / length(x, y)
         x, y = x * opposite, y * opposite
