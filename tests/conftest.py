@@ -1,0 +1,8 @@
+"""Settings shared by every test."""
+
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "arcade", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("arcade")
