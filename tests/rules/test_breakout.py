@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import pytest
+
 from bench import Bench, assert_uniform, batch, everyone, mixed_params
-from pytest import approx
 
 PITCH = 260 / 7
 
@@ -56,9 +56,9 @@ def test_the_paddle_starts_centred_moves_and_stays_on_the_field(level, width, sp
     game = breakout((150, 400, 0, 0), difficulty=level)
     assert game.s.paddle_x == 150
     game.play("RIGHT", 10)
-    assert game.s.paddle_x == approx(150 + speed / 6)
+    assert game.s.paddle_x == pytest.approx(150 + speed / 6)
     game.play("NOOP", 5)
-    assert game.s.paddle_x == approx(150 + speed / 6)
+    assert game.s.paddle_x == pytest.approx(150 + speed / 6)
     game.play("RIGHT", 60)
     assert game.s.paddle_x == 300 - width / 2
     game.play("LEFT", 120)
@@ -70,16 +70,16 @@ def test_the_serve(level, speed):
     states = batch("breakout", 2000, difficulty=level)[1]
     vx, vy = states["ball_vx"], states["ball_vy"]
     assert (states["ball_y"] == 550).all()
-    assert np.hypot(vx, vy) == approx(speed / 60)
+    assert np.hypot(vx, vy) == pytest.approx(speed / 60)
     assert_uniform(states["ball_x"], 0, 295)
     assert_uniform(np.degrees(np.arctan2(-vy, abs(vx))), 35, 65)
-    assert (vx > 0).mean() == approx(0.5, abs=0.05)
+    assert (vx > 0).mean() == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_ball_flies_straight():
     game = breakout((100, 400, 1.5, -2))
     assert game.play(frames=10) == 0
-    assert (game.s.ball_x, game.s.ball_y) == approx((115, 380))
+    assert (game.s.ball_x, game.s.ball_y) == pytest.approx((115, 380))
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,9 @@ def test_clearing_the_wall_scores_4400_and_ends_the_game():
 )
 def test_the_paddle_steers_in_proportion(offset, degrees):
     angle = math.radians(degrees)
-    assert velocity(drop_on_paddle(offset).s) == approx((2.5 * math.sin(angle), -2.5 * math.cos(angle)))
+    assert velocity(drop_on_paddle(offset).s) == pytest.approx(
+        (2.5 * math.sin(angle), -2.5 * math.cos(angle))
+    )
 
 
 @pytest.mark.parametrize(("level", "width"), list(enumerate((75, 65, 55, 45))))

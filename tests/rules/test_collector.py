@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from arcade_envs.games.collector import rules
+from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 
 ITEMS = [  # value, size, slowest and fastest px/s
     (5, 50, 100, 150),
@@ -53,9 +52,9 @@ def test_field_and_actions():
 
 def test_the_player_starts_in_the_air_and_lands():
     game = Bench("collector")
-    assert (game.s.x - 62.4 / 2, game.s.y) == approx((400, 300))
+    assert (game.s.x - 62.4 / 2, game.s.y) == pytest.approx((400, 300))
     game.play(frames=2)
-    assert game.s.y == approx(300 + 1.1 + (1.1 * 0.9 + 1.1))
+    assert game.s.y == pytest.approx(300 + 1.1 + (1.1 * 0.9 + 1.1))
     game.play(frames=60)
     assert game.s.y == 480
 
@@ -66,9 +65,9 @@ def test_running_accelerates_and_friction_slows(height, action, sign):
     game = standing()
     game.s.y = height
     game.play(action, 2)
-    assert game.s.x == approx(400 + sign * (0.4 + 0.76))
+    assert game.s.x == pytest.approx(400 + sign * (0.4 + 0.76))
     game.play()
-    assert game.s.x == approx(400 + sign * (0.4 + 0.76 + 0.684))
+    assert game.s.x == pytest.approx(400 + sign * (0.4 + 0.76 + 0.684))
 
 
 def test_a_jump_is_about_155_high_and_35_frames_long():
@@ -78,9 +77,9 @@ def test_a_jump_is_about_155_high_and_35_frames_long():
     while game.s.y < 480:
         game.play()
         heights.append(480 - game.s.y)
-    assert heights[0] == approx(30 - 1.1)
-    assert max(heights) == approx(155, abs=3)
-    assert len(heights) == approx(35, abs=1)
+    assert heights[0] == pytest.approx(30 - 1.1)
+    assert max(heights) == pytest.approx(155, abs=3)
+    assert len(heights) == pytest.approx(35, abs=1)
 
 
 def test_no_jump_in_the_air():
@@ -96,7 +95,7 @@ def test_the_player_wraps_and_keeps_its_height(start, vx, end):
     game = standing(start)
     game.s.y, game.s.vx = 350, vx
     game.play()
-    assert (game.s.x, game.s.y, game.s.vx) == approx((end, 351.1, 0.9 * vx))
+    assert (game.s.x, game.s.y, game.s.vx) == pytest.approx((end, 351.1, 0.9 * vx))
 
 
 @pytest.mark.parametrize(("kind", "value", "size"), [(kind, *item[:2]) for kind, item in enumerate(ITEMS)])
@@ -107,7 +106,7 @@ def test_touching_the_middle_half_of_the_player_adds_an_items_value(kind, value,
         for centre, top in [*sides, (400, 480 - size - margin), (400, 480 + 84 + margin)]:
             game = standing()
             put_item(game.s, kind, centre, top)
-            assert game.play(frames=2) == approx(caught * value / 25)
+            assert game.play(frames=2) == pytest.approx(caught * value / 25)
             assert (game.score, len(items(game.s))) == (caught * value, not caught)
 
 
@@ -115,7 +114,7 @@ def test_several_items_are_caught_at_once_and_the_rest_stay():
     game = standing()
     for kind, centre in ((CAKE, 400), (0, 100), (BAD, 410), (1, 390), (2, 700)):
         put_item(game.s, kind, centre, 490)
-    assert game.play() == approx(20 / 25)
+    assert game.play() == pytest.approx(20 / 25)
     assert (game.score, items(game.s)["kind"].tolist()) == (20, [0, 2])
 
 
@@ -147,7 +146,9 @@ def test_the_kinds_places_and_speeds_of_items(level, interval, scale, bad_share)
     made = first_items(6000, level, interval)
     for kind, (_, size, slowest, fastest) in enumerate(ITEMS):
         these = made[made["kind"] == kind]
-        assert len(these) / len(made) == approx(bad_share if kind == BAD else (1 - bad_share) / 7, rel=0.15)
+        assert len(these) / len(made) == pytest.approx(
+            bad_share if kind == BAD else (1 - bad_share) / 7, rel=0.15
+        )
         assert_uniform(these["x"], size / 2, 800 - size / 2)
         assert_uniform(these["speed"] * 60, slowest * scale, fastest * scale)
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from bench import Bench, assert_uniform, batch, everyone, limits
-from pytest import approx
 
 from arcade_envs.games.flappy import rules
+from bench import Bench, assert_uniform, batch, everyone, limits
 
 
 def flappy(y=None, vy=0.0, **settings):
@@ -51,14 +50,14 @@ def test_the_bird_starts_at_rest_and_falls():
     game = flappy()
     assert (game.s.y, game.s.vy) == (100, 0)
     assert game.play(frames=3) == 0
-    assert (game.s.y, game.s.vy) == approx((100 + 0.28 + 0.56 + 0.84, 0.84))
+    assert (game.s.y, game.s.vy) == pytest.approx((100 + 0.28 + 0.56 + 0.84, 0.84))
 
 
 @pytest.mark.parametrize(("vy", "moved"), [(20, 8.28), (8, 8.28), (-20, -7.72)])
 def test_speed_is_clamped_before_gravity(vy, moved):
     game = flappy(200, vy)
     game.play()
-    assert game.s.y == approx(200 + moved)
+    assert game.s.y == pytest.approx(200 + moved)
 
 
 @pytest.mark.parametrize("button", ["FIRE", "UP"])
@@ -66,16 +65,16 @@ def test_speed_is_clamped_before_gravity(vy, moved):
 def test_a_flap_sets_or_boosts_the_speed(button, vy, flapped):
     game = flappy(200, vy)
     game.play(button)
-    assert (game.s.vy, game.s.y) == approx((flapped + 0.28, 200 + flapped + 0.28))
+    assert (game.s.vy, game.s.y) == pytest.approx((flapped + 0.28, 200 + flapped + 0.28))
 
 
 def test_only_a_fresh_press_flaps():
     game = flappy(200)
     game.play("FIRE", 10)
-    assert game.s.vy == approx(-5 + 10 * 0.28)
+    assert game.s.vy == pytest.approx(-5 + 10 * 0.28)
     game.play("NOOP")
     game.play("FIRE")
-    assert game.s.vy == approx(-5 + 12 * 0.28 - 3)
+    assert game.s.vy == pytest.approx(-5 + 12 * 0.28 - 3)
 
 
 def test_the_observation_says_whether_fire_is_held():
@@ -91,7 +90,7 @@ def test_the_observation_says_whether_fire_is_held():
 def test_other_directions_do_nothing(action):
     game = flappy()
     game.play(action)
-    assert game.s.y == approx(100.28)
+    assert game.s.y == pytest.approx(100.28)
 
 
 @pytest.mark.parametrize(("y", "dead"), [(394.9, False), (395.1, True)])

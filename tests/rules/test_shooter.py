@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.games.shooter import rules
 from arcade_envs.games.shooter.rules import DOWNWARD, FORWARD, PX, UPWARD
+from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 
 ENEMY_STEP, BULLET_STEP = 100 / 60, 500 / 60
 
@@ -60,7 +59,7 @@ def test_the_ship_moves_200_px_a_second_on_each_axis(action):
     assert ship(game.s) == (50, 240)
     game.play(action, 12)
     dx, dy = ("RIGHT" in action) - ("LEFT" in action), ("DOWN" in action) - ("UP" in action)
-    assert ship(game.s) == approx((50 + 40 * dx, 240 + 40 * dy))
+    assert ship(game.s) == pytest.approx((50 + 40 * dx, 240 + 40 * dy))
     assert bool(bullets(game.s)) == ("FIRE" in action)
 
 
@@ -121,7 +120,7 @@ def test_enemies_appear_ever_more_often(level, start):
         states["enemy_count"] = 0
         envs.step(everyone("NOOP", count))
         expected = count * (1 - 0.993 ** (start + second + np.arange(1, 61) / 60)).sum()
-        assert states["enemy_count"].sum() == approx(expected, abs=4 * np.sqrt(expected))
+        assert states["enemy_count"].sum() == pytest.approx(expected, abs=4 * np.sqrt(expected))
 
 
 def test_enemies_appear_at_the_right_edge_at_any_height():

@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.games.spacewar import rules
+from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
 
 START = 45  # degrees clockwise from east; every heading is this plus a multiple of 4
 
@@ -89,7 +88,7 @@ def test_turning(seat, action, turn):
     game = Duel()
     for frame in range(1, 100):
         game.fly(seat, action)
-        assert rules.direction(game.ships[seat]) == approx(polar(1, START + turn * frame))
+        assert rules.direction(game.ships[seat]) == pytest.approx(polar(1, START + turn * frame))
     assert (game.ships[seat].vx, game.ships[seat].vy) == (0, 0)
 
 
@@ -98,11 +97,11 @@ def test_thrust_coasting_and_the_speed_cap(seat):
     game = Duel()
     ship = put_ship(game.s, seat, (-200, 50), facing=13)
     game.fly(seat, "UP", 10)
-    assert (ship.vx, ship.vy) == approx(polar(0.1, 13))
+    assert (ship.vx, ship.vy) == pytest.approx(polar(0.1, 13))
     game.fly(seat, "NOOP", 10)
-    assert place(ship) == approx(polar(0.55 + 1, 13, (-200, 50)))
+    assert place(ship) == pytest.approx(polar(0.55 + 1, 13, (-200, 50)))
     game.fly(seat, "UP", 150)
-    assert (ship.vx, ship.vy) == approx(polar(1, 13))
+    assert (ship.vx, ship.vy) == pytest.approx(polar(1, 13))
 
 
 @pytest.mark.parametrize(("distance", "pull"), [(200, 50 / 200**2), (100, 0.005), (20, 0.125)])
@@ -110,14 +109,14 @@ def test_the_star_pulls_with_the_inverse_square(distance, pull):
     game = Bench("spacewar")
     ship = put_ship(game.s, 0, polar(distance, 110))
     game.play(rival="NOOP")
-    assert (ship.vx, ship.vy) == approx(polar(-pull, 110))
+    assert (ship.vx, ship.vy) == pytest.approx(polar(-pull, 110))
 
 
 def test_the_pull_is_at_most_one():
     game = Duel(star_pull=500, max_speed=3)
     ship = put_ship(game.s, 0, (15, 0))
     game.fly(0)
-    assert (ship.vx, ship.vy) == approx((-1, 0))
+    assert (ship.vx, ship.vy) == pytest.approx((-1, 0))
 
 
 @seats
@@ -127,9 +126,9 @@ def test_the_star_throws_a_ship_to_the_rim_at_rest(seat):
     ships["x"], ships["y"], ships["vx"] = 12.4, 0, -0.5
     ships["x"][0] = 12.6
     envs.step(everyone("NOOP", 1001))
-    assert ships["x"][0] == approx(12.1, abs=0.02)
+    assert ships["x"][0] == pytest.approx(12.1, abs=0.02)
     ships = ships[1:]
-    assert np.hypot(ships["x"], ships["y"]) == approx(290)
+    assert np.hypot(ships["x"], ships["y"]) == pytest.approx(290)
     assert not ships["vx"].any()
     assert not ships["vy"].any()
     assert_uniform(np.arctan2(ships["y"], ships["x"]), -np.pi, np.pi)
@@ -142,12 +141,12 @@ def test_the_rim_sends_ships_and_shots_to_the_opposite_side(seat):
     ship = put_ship(game.s, seat, polar(299.2, 17), velocity=polar(0.5, 17))
     put_shot(game.s, seat, polar(299, 81), facing=81)
     game.fly(seat)
-    assert (*place(ship), *shots(ship)[0]) == approx((*polar(299.7, 17), *polar(299, 81)))
+    assert (*place(ship), *shots(ship)[0]) == pytest.approx((*polar(299.7, 17), *polar(299, 81)))
     game.fly(seat)
-    assert (*place(ship), *shots(ship)[0]) == approx((*polar(-290, 17), *polar(-290, 81)))
-    assert (ship.vx, ship.vy) == approx(polar(0.5, 17))
+    assert (*place(ship), *shots(ship)[0]) == pytest.approx((*polar(-290, 17), *polar(-290, 81)))
+    assert (ship.vx, ship.vy) == pytest.approx(polar(0.5, 17))
     game.fly(seat)
-    assert shots(ship)[0] == approx(polar(-288, 81))
+    assert shots(ship)[0] == pytest.approx(polar(-288, 81))
 
 
 @seats
@@ -155,9 +154,9 @@ def test_a_shot_leaves_the_nose_ignores_the_star_and_flies_250_px(seat):
     game = Duel(star_pull=50)
     ship = put_ship(game.s, seat, (-100, -95), velocity=(-0.5, 0))
     game.fly(seat, "FIRE")
-    assert shots(ship)[0] == approx(polar(8 + 2, START, (-100, -95)))
+    assert shots(ship)[0] == pytest.approx(polar(8 + 2, START, (-100, -95)))
     game.fly(seat, frames=124)
-    assert shots(ship)[0] == approx(polar(8 + 250, START, (-100, -95)))
+    assert shots(ship)[0] == pytest.approx(polar(8 + 250, START, (-100, -95)))
     game.fly(seat)
     assert shots(ship) == []
 
@@ -197,7 +196,7 @@ def test_two_shots_cancel(margin, left, reach, bearing):
     put_shot(game.s, 1, polar(reach + margin, START + bearing, (100, 100)), facing=START + 180)
     assert (game.fly(0), game.terminated) == (0, False)
     assert [len(shots(ship)) for ship in game.ships] == [1 + left, left]
-    assert shots(game.ships[0])[0] == approx((-100, -100))
+    assert shots(game.ships[0])[0] == pytest.approx((-100, -100))
 
 
 def corners(centre, facing, length, width):
