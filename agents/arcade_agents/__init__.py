@@ -1,7 +1,22 @@
 """Baselines, training, evaluation and the command line for arcade-envs."""
 
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
 from arcade_agents.agent import Agent
 from arcade_agents.evaluation import Evaluation, evaluate
 from arcade_agents.loading import load
 
-__all__ = ["Agent", "Evaluation", "evaluate", "load"]
+if TYPE_CHECKING:
+    from arcade_agents.training.api import train
+    from arcade_agents.training.export import export_agent
+
+__all__ = ["Agent", "Evaluation", "evaluate", "export_agent", "load", "train"]
+
+_ON_FIRST_USE = {"train": "training.api", "export_agent": "training.export"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return pkgutil.resolve_name(f"{__name__}.{_ON_FIRST_USE[name]}:{name}")

@@ -10,6 +10,7 @@ from arcade_envs.core.checks import MissingExtraError
 
 COMMANDS = {
     "list": "listing:list_games",
+    "train": "train:train",
 }
 
 app = typer.Typer(

@@ -1,0 +1,1 @@
+"""Training on Stable-Baselines3: recipes, run folders, checkpoints and self-play."""
