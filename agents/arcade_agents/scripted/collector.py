@@ -72,8 +72,9 @@ def worth_of_move(obs: Observation, s: State, move: Controls, hold: int, target:
     worth = 0.0
     for frame in range(LOOK_AHEAD):
         dx = rules.shortest_way(target - s.x - s.vx * SLACK)
-        rules.move_player(s, move if frame < hold else Controls(np.sign(dx), 0.0, False))
-        points = rules.drop_items(s)
+        s.frame += 1
+        reward = rules.tick(s, move if frame < hold else Controls(np.sign(dx), 0.0, False))
+        points = reward * rules.POINTS_PER_REWARD
         worth += points * (1 - frame / (4 * LOOK_AHEAD)) - POINTS_A_PIXEL * abs(dx) / LOOK_AHEAD
     return worth
 
@@ -83,7 +84,7 @@ def draw(obs: Observation, s: State) -> None:
     """Sketch the player in the middle of the field, with the items that it could soon touch."""
     s.x, s.y = rules.WIDTH / 2, rules.FLOOR_Y - obs[see.JUMP_HEIGHT] * see.HEIGHT_SCALE
     s.vx, s.vy = obs[see.VX] * see.VX_SCALE, obs[see.VY] * see.VY_SCALE
-    s.item_count = 0
+    s.frame = s.next_item_frame = s.items_due = s.item_count = 0
     for slot in range(see.SEEN):
         dx = obs[see.DX + slot] * see.DX_SCALE
         if obs[see.VALUE + slot] != 0 and abs(dx) < TOP_SPEED * LOOK_AHEAD + 2 * REACH:

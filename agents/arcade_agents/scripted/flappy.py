@@ -6,9 +6,9 @@ from arcade_envs.core.game import Observation, State
 from arcade_envs.games.flappy import observation as see
 from arcade_envs.games.flappy import rules
 
-CLEARANCE = rules.BIRD_RADIUS + 1.0  # px kept between the bird's centre and an opening's edges
+CLEARANCE = rules.BIRD_RADIUS + 0.5  # px kept between the bird's centre and an opening's edges
 HORIZON = 160  # frames
-MOST_BREAKS = 3
+MOST_BREAKS = 4
 LAST_BREAK = 62  # the last step that has a bit
 
 
@@ -18,7 +18,7 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
     best_frames = frames_survived(obs, frameskip, s, breaks)
     for _ in range(MOST_BREAKS):
         earlier = breaks
-        for step in range(min(best_frames // frameskip, LAST_BREAK), -1, -1):
+        for step in range(min(int(best_frames) // frameskip + 1, LAST_BREAK), -1, -1):
             if best_frames < HORIZON:
                 frames = frames_survived(obs, frameskip, s, earlier ^ (1 << step))
                 if frames > best_frames:
@@ -41,8 +41,8 @@ def habit(s: State, frameskip: int) -> bool:
 
 
 @compiled
-def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> int:
-    """Fly by habit, but do the opposite on the steps in `breaks`."""
+def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> float:
+    """Fly by habit, but do the opposite on the steps in `breaks`. A near miss counts a little more."""
     pipes = draw(obs, s)
     for step in range(HORIZON // frameskip + 1):
         controls = Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
@@ -50,7 +50,8 @@ def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> 
         for frame in range(frameskip):
             s.frame += 1
             if rules.tick(s, controls) < 0:
-                return step * frameskip + frame
+                off_centre = s.y - rules.opening_top(s, s.score) - s.params.opening / 2
+                return min(step * frameskip + frame, HORIZON) - abs(off_centre) / rules.HEIGHT
             if s.score == pipes:
                 return HORIZON
     return HORIZON

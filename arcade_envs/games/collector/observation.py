@@ -49,26 +49,14 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[TO_PLEASE] = unit((PLEASING_SHARE * s.on_offer - s.score) * (1 / 200))
     for entry in range(VALUE, SPEED + SEEN):
         out[entry] = 0.0
+    next_good, next_bad = 0, GOOD_SEEN
     for index in range(s.item_count):
         item = s.items[index]
         bad = item.kind == BAD_KIND
-        slot = rank(s, index)
-        if item.y < FEET_Y and slot < (BAD_SEEN if bad else GOOD_SEEN):
-            slot += GOOD_SEEN if bad else 0
+        slot = next_bad if bad else next_good
+        if (item.y < FEET_Y) & (slot < (SEEN if bad else GOOD_SEEN)):
+            next_good, next_bad = next_good + (not bad), next_bad + bad
             out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
             out[DX + slot] = shortest_way(item.x - s.x) * (1 / DX_SCALE)
             out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / Y_SCALE)
             out[SPEED + slot] = item.speed * (1 / SPEED_SCALE)
-
-
-@compiled
-def rank(s: State, index: int) -> int:
-    """How many items of the same sort, good or bad, are still in reach and will land before this one."""
-    item = s.items[index]
-    sooner = 0
-    for other_index in range(s.item_count):
-        other = s.items[other_index]
-        lead = (FEET_Y - item.y) * other.speed - (FEET_Y - other.y) * item.speed
-        first = (lead > 0) | ((lead == 0) & (other_index < index))
-        sooner += first & (other.y < FEET_Y) & ((other.kind == BAD_KIND) == (item.kind == BAD_KIND))
-    return sooner

@@ -79,11 +79,16 @@ def reload_left(s: State, ship: State) -> float:
 
 @compiled
 def miss(s: State, origin: State, target: State) -> float:
-    """How far to the right a drifting `target` would pass a shot flying from `origin` along its heading."""
+    return unit(pass_by(s, origin, target)[1] * (1 / MISS_SCALE))
+
+
+@compiled
+def pass_by(s: State, origin: State, target: State) -> tuple[float, float]:
+    """When a shot from `origin` draws level with a drifting `target`, and how far to its right that is."""
     ahead, right = seen_from(origin, target.x - origin.x, target.y - origin.y, 1.0)
     away, sideways = seen_from(origin, target.vx, target.vy, 1.0)
-    frames = abs(ahead) / max(s.params.shot_speed - away, 0.1)
-    return unit((right + sideways * frames) * (1 / MISS_SCALE))
+    frames = ahead / max(s.params.shot_speed - away, 0.1)
+    return frames, right + sideways * abs(frames)
 
 
 @compiled

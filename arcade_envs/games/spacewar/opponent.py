@@ -1,10 +1,19 @@
-"""The built-in pilots, one for each difficulty level. They use the same stick and button as a player."""
+"""The built-in pilots, one for each difficulty level. They use the same stick and button as a player.
+
+0 points straight at its rival. 1 leads the target and charges. 2 keeps its distance and sidesteps shots.
+3 also allows for the star's pull when it aims, and meets shots by shooting them down.
+"""
+
+import math
 
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import State
-from arcade_envs.core.geometry import cos_sin
-from arcade_envs.games.spacewar.rules import TURN_DEGREES, direction
+from arcade_envs.core.geometry import cos_sin, length
+from arcade_envs.games.spacewar.observation import pass_by, seen_from
+from arcade_envs.games.spacewar.rules import SHOT_SIZE, TURN_DEGREES, direction
+
+Vector = tuple[float, float]
 
 OPENING_FRAMES = 30
 FIRING_RANGE = 375.0
@@ -12,10 +21,27 @@ CALM_SHOTS = 2  # more of the player's shots than this make the first pilot thru
 AIM_COS, AIM_SIN = cos_sin(float(TURN_DEGREES))
 HALF_TURN_COS, HALF_TURN_SIN = cos_sin(TURN_DEGREES / 2)
 
+CAUTIOUS_LEAD = 0.5  # the share of the rival's present speed that a pilot expects it to keep
+CHARGING_RANGE, SNIPING_RANGE = 410.0, 450.0  # a pilot closes in while its rival is farther than this
+FIRING_MISS = 20.0  # px
+STAR_CORE = 50.0  # px; nearer than this, the star bends a path too sharply to allow for
+SIDESTEP_FRAMES = (30.0, 70.0)  # until a shot arrives; any sooner and the ship cannot get clear
+SIDESTEP_MISS = 20.0
+PARRY_FRAMES = (0.0, 55.0)
+PARRY_MISS = 9.0
+NO_SHOT = -1
+
 
 @compiled
 def opponent(s: State, seat: int) -> Controls:
-    return chase(s, seat)
+    if s.difficulty == 0:
+        return chase(s, seat)
+    ship, rival = s.ships[seat], s.ships[1 - seat]
+    if s.difficulty == 1:
+        return attack(s, ship, rival, CAUTIOUS_LEAD, 0.0, CHARGING_RANGE)
+    if s.difficulty == 2:
+        return sidestep(s, ship, rival, attack(s, ship, rival, CAUTIOUS_LEAD, 0.0, SNIPING_RANGE))
+    return parry(s, ship, rival, attack(s, ship, rival, 1.0, s.params.star_pull, SNIPING_RANGE))
 
 
 @compiled
@@ -25,11 +51,74 @@ def chase(s: State, seat: int) -> Controls:
     if s.frame <= OPENING_FRAMES:
         turning = s.frame <= abs(ship.opening_turns)
         return Controls((1.0 if ship.opening_turns > 0 else -1.0) if turning else 0.0, -1.0, False)
-    cos, sin = direction(ship)
     dx, dy = rival.x - ship.x, rival.y - ship.y
-    ahead, right = dx * cos + dy * sin, dy * cos - dx * sin
+    ahead, right = seen_from(ship, dx, dy, 1.0)
     aimed = abs(right) * AIM_COS <= ahead * AIM_SIN
     near = dx * dx + dy * dy < FIRING_RANGE**2
-    on_line = abs(right) * HALF_TURN_COS <= ahead * HALF_TURN_SIN
     thrust = (aimed & (not near)) | (rival.shot_count > CALM_SHOTS)
-    return Controls(0.0 if on_line else (1.0 if right > 0 else -1.0), -1.0 if thrust else 0.0, aimed & near)
+    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, aimed & near)
+
+
+@compiled
+def attack(s: State, ship: State, rival: State, lead: float, pull: float, closing_range: float) -> Controls:
+    """Fire at where the rival will be if it keeps `lead` of its speed and the star has this `pull`."""
+    dx, dy = rival.x - ship.x, rival.y - ship.y
+    x, y = lead_point(s, (dx, dy), (lead * rival.vx, lead * rival.vy), (-ship.x, -ship.y), pull)
+    ahead, right = seen_from(ship, x, y, 1.0)
+    distance = length(dx, dy)
+    thrust = (ahead > abs(right)) & (distance > closing_range)
+    fire = (ahead > 0) & (abs(right) < FIRING_MISS) & (distance < SNIPING_RANGE)
+    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, fire)
+
+
+@compiled
+def lead_point(s: State, target: Vector, speed: Vector, star: Vector, pull: float) -> Vector:
+    """Where a coasting target will be when a shot reaches it. Places are measured from the gun."""
+    (x, y), (vx, vy) = target, speed
+    squared = x * x + y * y
+    distance = math.sqrt(squared)
+    frames = squared / max(s.params.shot_speed * distance - (x * vx + y * vy), distance / 2, 1.0)
+    to_star_x, to_star_y = star[0] - x, star[1] - y
+    radius = max(length(to_star_x, to_star_y), STAR_CORE)
+    fall = pull * frames * frames / (2 * radius * radius * radius) if pull else 0.0
+    return x + vx * frames + to_star_x * fall, y + vy * frames + to_star_y * fall
+
+
+@compiled
+def sidestep(s: State, ship: State, rival: State, otherwise: Controls) -> Controls:
+    """Thrust across the path of a shot that is coming close, to the side that the ship is already on."""
+    index, miss = first_threat(s, ship, rival, SIDESTEP_FRAMES, SIDESTEP_MISS)
+    if index == NO_SHOT:
+        return otherwise
+    cos, sin = direction(rival.shots[index])
+    ahead, right = seen_from(ship, -sin, cos, 1.0 if miss > 0 else -1.0)
+    return Controls(turn_towards(ahead, right), -1.0 if 3 * ahead > abs(right) else 0.0, otherwise.fire)
+
+
+@compiled
+def parry(s: State, ship: State, rival: State, otherwise: Controls) -> Controls:
+    """Turn on a shot that is about to hit, and shoot it down."""
+    index, _ = first_threat(s, ship, rival, PARRY_FRAMES, PARRY_MISS)
+    if index == NO_SHOT:
+        return otherwise
+    ahead, right = seen_from(ship, rival.shots[index].x - ship.x, rival.shots[index].y - ship.y, 1.0)
+    return Controls(turn_towards(ahead, right), 0.0, (ahead > 0) & (abs(right) < SHOT_SIZE[1]))
+
+
+@compiled
+def first_threat(
+    s: State, ship: State, rival: State, within: tuple[float, float], margin: float
+) -> tuple[int, float]:
+    """The oldest shot that will pass within `margin` px in a span of frames, and by how much it will miss."""
+    for index in range(rival.shot_count):
+        frames, miss = pass_by(s, rival.shots[index], ship)
+        lasts = s.frame + frames < rival.shots[index].last_frame + margin
+        if (within[0] < frames) & (frames < within[1]) & (abs(miss) < margin) & lasts:
+            return index, miss
+    return NO_SHOT, 0.0
+
+
+@compiled
+def turn_towards(ahead: float, right: float) -> float:
+    on_line = abs(right) * HALF_TURN_COS <= ahead * HALF_TURN_SIN
+    return 0.0 if on_line else (1.0 if right > 0 else -1.0)
