@@ -8,8 +8,9 @@ from arcade_envs.games.flappy import rules
 
 CLEARANCE = rules.BIRD_RADIUS + 0.5  # px kept between the bird's centre and an opening's edges
 HORIZON = 160  # frames
-MOST_BREAKS = 4
-LAST_BREAK = 62  # the last step that has a bit
+MOST_BREAKS = 3
+RUNS = (0b1, 0b11, 0b111)  # a break lasts up to three steps
+LAST_BREAK = 60  # the last step with bits enough for a run
 
 
 @compiled
@@ -19,10 +20,11 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
     for _ in range(MOST_BREAKS):
         earlier = breaks
         for step in range(min(int(best_frames) // frameskip + 1, LAST_BREAK), -1, -1):
-            if best_frames < HORIZON:
-                frames = frames_survived(obs, frameskip, s, earlier ^ (1 << step))
-                if frames > best_frames:
-                    best_frames, breaks = frames, earlier ^ (1 << step)
+            for run in RUNS:
+                if best_frames < HORIZON:
+                    frames = frames_survived(obs, frameskip, s, earlier ^ (run << step))
+                    if frames > best_frames:
+                        best_frames, breaks = frames, earlier ^ (run << step)
     draw(obs, s)
     return Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
 
