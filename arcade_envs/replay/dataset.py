@@ -1,0 +1,79 @@
+"""Replays as a Minari dataset, for imitation and offline learning."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from arcade_envs.core.checks import require_extra
+from arcade_envs.replay.episode import Replay
+from arcade_envs.replay.storage import load
+
+PER_EPISODE = ("difficulty", "params")
+
+
+def to_minari(
+    replays: Iterable[Replay | str | os.PathLike[str]],
+    dataset_id: str,
+    *,
+    view: Mapping[str, Any] | None = None,
+    **metadata: Any,
+) -> Any:
+    """Play replays, or replay files, into a new local `MinariDataset` with an id such as "flappy/mine-v0".
+
+    `view` chooses other observations than those recorded, such as `{"obs_type": "rgb"}`. `metadata` goes to
+    Minari: `author`, `description`, `algorithm_name` and so on.
+    """
+    require_extra("datasets", "minari", "h5py")
+    import minari
+    from minari.dataset.minari_dataset import parse_dataset_id
+
+    view = dict(view or {})
+    episodes = [replay if isinstance(replay, Replay) else load(replay) for replay in replays]
+    _check_alike(episodes, view)
+    try:
+        parse_dataset_id(dataset_id)
+    except (ValueError, TypeError):
+        raise ValueError(f"a dataset id looks like flappy/mine-v0, not {dataset_id!r}") from None
+    for replay in episodes:
+        replay.check()  # before anything is written, so that a bad replay leaves no half-made dataset
+    buffers: Any = (_episode_buffer(replay, view) for replay in episodes)  # one in memory at a time
+    with episodes[0].make_env(**view) as env, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"`\w+` is set to None")  # Minari's advice on optional metadata
+        return minari.create_dataset_from_buffers(dataset_id, buffers, env, jpeg_encoding=False, **metadata)
+
+
+def _check_alike(replays: list[Replay], view: dict[str, Any]) -> None:
+    if not replays:
+        raise ValueError("a dataset needs at least one replay")
+    first, *others = ({"game": replay.game.id, **replay.options, **view} for replay in replays)
+    for number, other in enumerate(others, 2):
+        for name in sorted({*first, *other} - {*PER_EPISODE}):
+            if first.get(name) != other.get(name):
+                raise ValueError(
+                    f"a dataset holds one environment, but {name} is {first.get(name, 'the default')} "
+                    f"in replay 1 and {other.get(name, 'the default')} in replay {number}"
+                )
+
+
+def _episode_buffer(replay: Replay, view: dict[str, Any]) -> Any:
+    from minari.data_collector import EpisodeBuffer
+
+    env: Any = replay.make_env(**view)
+    with env:
+        first, info = env.reset(seed=replay.seed)
+        observations, rewards, terminations, truncations, infos = zip(*replay.steps(env), strict=True)
+        state = env.unwrapped.state
+    params = {param.name: state.params[param.name].item() for param in replay.game.params}
+    return EpisodeBuffer(
+        seed=replay.seed,
+        options={"difficulty": int(state.difficulty), "params": params},
+        observations=np.stack([first, *observations]),
+        actions=replay.actions.astype(env.action_space.dtype),
+        rewards=list(rewards),
+        terminations=list(terminations),
+        truncations=[*truncations[:-1], truncations[-1] or not terminations[-1]],  # cut short is truncated
+        infos={"score": np.array([step["score"] for step in (info, *infos)])},
+    )

@@ -1,0 +1,176 @@
+"""The one recorder, for people, agents and users' own loops."""
+
+import functools
+import os
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import wrappers
+
+from arcade_envs.core.game import Game
+from arcade_envs.core.kernels import BUILT_IN
+from arcade_envs.core.options import Options
+from arcade_envs.interfaces.env import ArcadeEnv
+from arcade_envs.replay.episode import STORED_OPTIONS, Replay
+from arcade_envs.replay.naming import write_numbered
+from arcade_envs.replay.storage import SUFFIX, save
+
+ADDED_BY_MAKE = (
+    wrappers.TimeLimit,
+    wrappers.OrderEnforcing,
+    wrappers.PassiveEnvChecker,
+    wrappers.RenderCollection,
+)
+NEXT_EPISODE_FIELDS = ("next_difficulty", "next_params", "overridden")
+
+
+class Moment(NamedTuple):
+    """A state that the episode passed through, and the step that led to it."""
+
+    fingerprint: int
+    score: int
+    frame: int
+    action: Any
+    rival: list[float] | None
+
+
+class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
+    """Keeps a replay of each episode in `replays`, and writes it into `folder` if one is given.
+
+    An episode is kept when it ends, or as far as it got when `reset` or `close` cuts it short. Restoring
+    an earlier state of the episode rewinds its recording. Any other jump stops it until the next reset.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, Any], folder: str | os.PathLike[str] | None = None) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, folder=folder and os.fspath(folder))
+        self._game_env = _game_env_in(env)
+        super().__init__(env)
+        self.replays: list[Replay] = []
+        self.paths: list[Path] = []
+        self._folder = None if folder is None else Path(folder).absolute()
+        if self._folder:
+            self._folder.mkdir(parents=True, exist_ok=True)  # a bad folder fails before anyone has played
+        self._seed = 0
+        self._options: dict[str, Any] = {}
+        self._moments: list[Moment] = []
+        self._unkept = False
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        result = self.env.reset(seed=seed, options=options)
+        try:
+            self._keep()
+        finally:
+            self._seed, self._options = int(self._game_env.state.episode_seed), _options_of(self._game_env)
+            self._moments = [self._moment(None, None)]
+        return result
+
+    def step(self, action: Any) -> Any:
+        recording = self._follow()
+        result = self.env.step(action)
+        if recording:
+            rivals = self._game_env.engine.rivals.controls
+            self._note(action, rivals[0].tolist() if len(rivals) else None, result)
+        return result
+
+    def step_against(self, action: Any, rival_action: Any) -> Any:
+        """Step a two-seat game with both seats' actions."""
+        recording = self._follow()
+        result = self._game_env.step_against(action, rival_action)
+        if recording:
+            table, row = self._game_env.engine.actions.read_one(rival_action)
+            self._note(action, table[row].tolist(), result)
+        return result
+
+    def close(self) -> None:
+        try:
+            self._keep()
+        finally:
+            super().close()
+
+    def _follow(self) -> bool:
+        """Catch up with what was done to the game behind this wrapper. Returns whether to record a step."""
+        if not self._moments:
+            return False
+        state = self._game_env.state
+        steps = int(state.steps)
+        if steps < len(self._moments) and self._moments[steps].fingerprint == self._fingerprint():
+            del self._moments[steps + 1 :]
+            return not (state.terminated or state.truncated)
+        self._keep()
+        self._moments = []
+        gymnasium.logger.warn(
+            "The game is in a state that the recorded actions do not lead to, as after restore_state from "
+            "another episode. The replay stops there, and recording starts again at the next reset()."
+        )
+        return False
+
+    def _note(self, action: Any, rival: list[float] | None, result: Any) -> None:
+        actions = self._game_env.engine.actions
+        table, row = actions.read_one(action)
+        self._moments.append(self._moment(table[row].tolist() if actions.continuous else row, rival))
+        self._unkept = True
+        if result[2] or result[3]:
+            self._keep()
+
+    def _moment(self, action: Any, rival: list[float] | None) -> Moment:
+        state = self._game_env.state
+        return Moment(self._fingerprint(), int(state.score), int(state.frame), action, rival)
+
+    def _fingerprint(self) -> int:
+        engine = self._game_env.engine
+        return zlib.crc32((engine.states.view(np.uint8) & _episode_mask(engine.game)).data)
+
+    def _keep(self) -> None:
+        unkept, self._unkept = self._unkept, False
+        if not unkept or len(self._moments) < 2:
+            return
+        game, steps = self._game_env.game, self._moments[1:]
+        actions = np.array([step.action for step in steps], self.action_space.dtype)
+        seated = any(step.rival is not None and step.rival[2] != BUILT_IN for step in steps)
+        rival = np.array([step.rival for step in steps], np.float32) if seated else None
+        replay = Replay(game.id, self._options, self._seed, steps[-1].score, steps[-1].frame, actions, rival)
+        self.replays.append(replay)
+        if self._folder:
+            self.paths.append(save_numbered(replay, self._folder, len(self.paths) + 1))
+
+
+def save_numbered(replay: Replay, folder: Path, first: int = 1) -> Path:
+    return write_numbered(folder, replay.game.name, SUFFIX, functools.partial(save, replay), first)
+
+
+def _game_env_in(env: Any) -> ArcadeEnv:
+    while isinstance(env, ADDED_BY_MAKE):
+        env = env.env
+    if not isinstance(env, ArcadeEnv):
+        raise ValueError(
+            f"Recorder wraps one arcade game straight from gymnasium.make, not a {type(env).__name__}. "
+            "Put other wrappers around it, so that it sees the actions that the game gets."
+        )
+    return env
+
+
+def _options_of(env: ArcadeEnv) -> dict[str, Any]:
+    """The level and parameters come from the state, since `reset` and `configure` can change them."""
+    level, values = int(env.state.difficulty), env.state.params
+    changed = {
+        param.name: values[param.name].item()
+        for param in env.game.params
+        if values[param.name] != param.by_level[level]
+    }
+    options = {name: getattr(env.engine.options, name) for name in STORED_OPTIONS}
+    options.update(difficulty=level, params=changed or None)
+    defaults = Options()
+    return {name: value for name, value in options.items() if value != getattr(defaults, name)}
+
+
+@functools.cache
+def _episode_mask(game: Game) -> np.ndarray:
+    """Hides the bytes of a state that `configure` changes, which wait for the next episode."""
+    mask = np.full(game.state.itemsize, 0xFF, np.uint8)
+    for name in NEXT_EPISODE_FIELDS:
+        dtype, offset = game.state.fields[name][:2]  # type: ignore[index]
+        mask[offset : offset + dtype.itemsize] = 0
+    return mask
