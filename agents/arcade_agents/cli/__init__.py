@@ -10,7 +10,10 @@ from arcade_envs.core.checks import MissingExtraError
 
 COMMANDS = {
     "list": "listing:list_games",
+    "play": "play:play",
     "train": "train:train",
+    "watch": "watch:watch",
+    "replay": "replay:replay",
 }
 
 app = typer.Typer(

@@ -1,0 +1,56 @@
+"""`arcade-envs play`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from arcade_agents.cli.viewing import Difficulty, Mute, Replays, Seed, Trusted, has_display, say
+from arcade_envs import game_names, load_game
+
+
+def play(
+    game: Annotated[str | None, typer.Argument(help="Go straight to this game.")] = None,
+    difficulty: Difficulty = 0,
+    opponent: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Duel this agent: scripted, pretrained, a run folder or a file."),
+    ] = None,
+    seed: Seed = None,
+    replays: Replays = None,
+    mute: Mute = False,
+    trusted: Trusted = False,
+) -> None:
+    """Play the games yourself."""
+    from arcade_agents import load
+
+    chosen = None if game is None else load_game(game)
+    opponents = {}
+    if opponent is not None:
+        chosen = chosen or next(each for each in map(load_game, game_names()) if each.seats == 2)
+        if chosen.seats == 1:
+            raise ValueError(f"{chosen.title} has one seat, so it takes no opponent")
+        opponents[opponent] = load(opponent, chosen.name, trusted=trusted)
+    if not has_display():
+        raise OSError("there is no display to play on. Without one, `arcade-envs watch GAME` records a clip.")
+
+    from arcade_envs.play.launch import arcade
+
+    arcade(
+        None if chosen is None else chosen.name,
+        difficulty=difficulty,
+        seed=seed,
+        opponents=opponents,
+        demo_agent=_demo_agent,
+        replays=replays,
+        muted=mute,
+        say=say,
+    ).run()
+
+
+def _demo_agent(game: str) -> Any:
+    from arcade_agents import load
+
+    try:
+        return load("scripted", game)
+    except ValueError:  # a game from another package may have no scripted player
+        return load("random", game)

@@ -1,0 +1,66 @@
+"""The arcade's three front doors. Each returns an `App`, ready to `run`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from arcade_envs.core.checks import check_int
+from arcade_envs.core.game import LEVELS
+from arcade_envs.core.registry import game_name, game_names, load_game
+from arcade_envs.core.seeding import stream_seeds
+from arcade_envs.graphics.painter import Painter
+from arcade_envs.play.app import App
+from arcade_envs.play.cabinet import Cabinet
+from arcade_envs.play.lobby import Lobby, Rival
+from arcade_envs.play.match import Match
+from arcade_envs.play.menu import Menu
+from arcade_envs.play.scores import HighScores
+from arcade_envs.play.start import Start
+from arcade_envs.play.watching import AgentViewer, ReplayViewer
+from arcade_envs.replay import Replay
+
+
+def arcade(
+    game: str | None = None,
+    *,
+    difficulty: int = 0,
+    seed: int | None = None,
+    opponents: Mapping[str, Any] | None = None,
+    demo_agent: Callable[[str], Any] = lambda game: None,
+    replays: Path | None = None,
+    **window: Any,
+) -> App:
+    """The menu, or a game's start screen.
+
+    `opponents` are agents, by name, for the second seat. `demo_agent(game)` gives the agent that plays a
+    game's preview. Every game is saved into the folder `replays`, if it is given.
+    """
+    names = game_names()
+    row = 0 if game is None else names.index(game_name(game))
+    level = check_int("difficulty", difficulty, 0, LEVELS - 1)
+    stream_seeds(seed, 1)  # bad input fails here, and not once someone has chosen a game
+    if replays:
+        replays.mkdir(parents=True, exist_ok=True)
+    cabinet = Cabinet([load_game(name) for name in names], demo_agent)
+    guests = [Rival(name, agent) for name, agent in (opponents or {}).items()]
+    app = App("Arcade", **window)
+    lobby = Lobby(app, cabinet, HighScores(app.data_folder, app.report), level, seed, replays, guests)
+    app.push(Menu(lobby, row))
+    if game is not None:
+        app.push(Start(lobby, cabinet.games[row]))
+    return app
+
+
+def agent_viewer(match: Match, name: str, **window: Any) -> App:
+    """A window on a match whose first seat has an agent, called `name`."""
+    painter = Painter(match.game)
+    app = App(f"{match.game.title}: {name}", **window)
+    app.push(AgentViewer(app, match, name, painter))
+    return app
+
+
+def replay_viewer(replay: Replay, **window: Any) -> App:
+    painter = Painter(replay.game)
+    app = App(f"{replay.game.title}: replay", **window)
+    app.push(ReplayViewer(app, replay, painter))
+    return app

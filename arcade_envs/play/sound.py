@@ -1,0 +1,84 @@
+"""Playing the arcade's sounds, or staying silent where there is no audio device."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from arcade_envs.core.events import Event
+from arcade_envs.core.game import Game, State
+from arcade_envs.graphics.sdl import pygame
+from arcade_envs.play import synth
+
+EFFECT_CHANNELS = 6
+STANDARD_ERROR = 2
+
+
+class Speaker:
+    def __init__(self, muted: bool = False) -> None:
+        self.muted = muted
+        self._tune: synth.Tune | None = None
+        self._effects: dict[Event | str, pygame.mixer.Sound] = {}
+        self._music: pygame.mixer.Channel | None = None
+        try:
+            with _quiet_drivers():
+                pygame.mixer.init(synth.RATE, -16, 1, 512, allowedchanges=0)
+        except (pygame.error, NotImplementedError):  # no device, or a pygame built without sound
+            return
+        pygame.mixer.set_num_channels(EFFECT_CHANNELS + 1)
+        pygame.mixer.set_reserved(1)
+        self._music = pygame.mixer.Channel(0)
+        self._effects = {name: _sound(samples) for name, samples in synth.effects().items()}
+
+    def play(self, name: Event | str) -> None:
+        if not self.muted and name in self._effects:
+            self._effects[name].play()
+
+    def follow(self, state: State) -> None:
+        """Sound what happened on the frame just played."""
+        for kind in events_now(state):
+            self.play(kind)
+
+    def set_music(self, game: Game | None) -> None:
+        """Loop a game's music, if it has any. None stops it."""
+        tune = synth.TUNES.get(game.id) if game and not self.muted else None
+        if self._music is not None and tune != self._tune:
+            if tune:
+                self._music.play(_sound(synth.music(tune)), loops=-1)
+            else:
+                self._music.fadeout(150)
+        self._tune = tune
+
+    def close(self) -> None:
+        if self._music is not None:
+            self._effects, self._music = {}, None
+            pygame.mixer.quit()
+
+
+def events_now(state: State) -> set[Event]:
+    kept = state.events[: state.event_count]
+    return set(map(Event, kept["kind"][kept["frame"] == state.frame].tolist()))
+
+
+def _sound(samples: np.ndarray) -> "pygame.mixer.Sound":
+    *_, channels = pygame.mixer.get_init() or (1,)  # other code may have started the mixer in stereo
+    return pygame.mixer.Sound(buffer=np.repeat(samples * (2**15 - 1), channels).astype(np.int16).tobytes())
+
+
+@contextlib.contextmanager
+def _quiet_drivers() -> Iterator[None]:
+    """Audio drivers write straight to standard error about each device that they fail to find."""
+    try:
+        saved = os.dup(STANDARD_ERROR)
+    except OSError:  # a program started without a console has none
+        yield
+        return
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), STANDARD_ERROR)
+        yield
+    finally:
+        os.dup2(saved, STANDARD_ERROR)
+        os.close(saved)
