@@ -90,7 +90,7 @@ def _is_zip(path: Path) -> bool:
 def _load_zip(path: Path, game: str | None, trusted: bool) -> Agent:
     if not trusted:
         raise ValueError(
-            f"{path} is a zip, and a Stable-Baselines3 zip holds pickles, which can run any code when loaded. "
+            f"{path} is a zip, and a Stable-Baselines3 zip holds pickles, which can run any code. "
             "If you trust whoever made it, pass --trusted (in Python, trusted=True)"
         )
     if game is None:

@@ -58,6 +58,7 @@ class SAC(_Refilling, sb3.SAC): ...
 
 def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.device) -> Any:
     arguments = {name: recipe[name] for name in PASSED_TO_SB3 if name in recipe}
+    bfloat16 = recipe["precision"] == "bfloat16" or (recipe["precision"] == "auto" and _has_bfloat16(device))
     network: dict[str, Any] = {
         "activation_fn": ACTIVATION_MODULES[recipe["activation"]],
         "net_arch": recipe["policy_layers"],
@@ -66,8 +67,13 @@ def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.
     }
     if "convolutions" in recipe:
         network["features_extractor_class"] = ImageEncoder
-        network["features_extractor_kwargs"] = {name: recipe[name] for name in ("convolutions", "features")}
+        network["features_extractor_kwargs"] = {
+            "convolutions": recipe["convolutions"],
+            "features": recipe["features"],
+            "bfloat16": bfloat16,
+        }
     if algo in ON_POLICY:
+        network["bfloat16"] = bfloat16
         network["net_arch"] = {"pi": recipe["policy_layers"], "vf": recipe["value_layers"]}
         network["optimizer_kwargs"] |= {"eps": 1e-5, "betas": (recipe["adam_beta1"], recipe["adam_beta2"])}
         arguments |= {"rollout_buffer_class": QuickRolloutBuffer, "normalize_advantage": True}
@@ -88,6 +94,11 @@ def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.
         )
     model.set_logger(Logger(None, []))
     return model
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Whether this CPU multiplies bfloat16 in hardware. Without that it is slower than float32."""
+    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
 
 
 def set_progress(model: Any, recipe: Recipe, fraction: float) -> None:
@@ -116,6 +127,8 @@ def torch_tuned(threads: int) -> Iterator[None]:
     old_threads, validated = torch.get_num_threads(), distribution._validate_args
     flushed = not torch.tensor(1e-40).mul(1).item()
     python_stream, numpy_stream = random.getstate(), np.random.get_state()  # noqa: NPY002
+    # Once glibc has freed a block this large, it stops returning every minibatch's memory to the system.
+    np.empty(31 * 2**20, np.uint8)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     distribution.set_default_validate_args(False)

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 class _Tanh(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor) -> Tensor:
-        y = torch.from_numpy(np.tanh(x.detach().numpy()))
+        y = torch.from_numpy(np.tanh(x.detach().float().numpy())).to(x.dtype)
         ctx.save_for_backward(y)
         return y
 
@@ -40,6 +40,20 @@ ACTIVATION_MODULES: dict[str, type[nn.Module]] = {
 }
 
 
+class Layers(nn.Sequential):
+    """Hidden layers, which may multiply in bfloat16. Their weights and outputs stay float32."""
+
+    def __init__(self, *layers: nn.Module, bfloat16: bool) -> None:
+        super().__init__(*layers)
+        self._bfloat16 = bfloat16 and bool(layers)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self._bfloat16:
+            return super().forward(x)
+        with torch.autocast(x.device.type, torch.bfloat16, cache_enabled=False):
+            return super().forward(x).float()
+
+
 class QuickCategorical(CategoricalDistribution):
     """One log-softmax in place of `torch.distributions`. Actions lie on the first axis, which vectorises."""
 
@@ -62,6 +76,11 @@ class QuickCategorical(CategoricalDistribution):
 
 
 class QuickPolicy(ActorCriticPolicy):
+    def __init__(self, *arguments: Any, bfloat16: bool, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.mlp_extractor.policy_net = Layers(*self.mlp_extractor.policy_net, bfloat16=bfloat16)
+        self.mlp_extractor.value_net = Layers(*self.mlp_extractor.value_net, bfloat16=bfloat16)
+
     def _build(self, lr_schedule: Any) -> None:
         if isinstance(self.action_dist, CategoricalDistribution):
             self.action_dist = QuickCategorical(self.action_dist.action_dim)
@@ -71,14 +90,17 @@ class QuickPolicy(ActorCriticPolicy):
 class ImageEncoder(BaseFeaturesExtractor):
     """SB3's NatureCNN with the sizes left to the recipe: rows of channels, kernel size and stride."""
 
-    def __init__(self, space: spaces.Box, convolutions: Sequence[Sequence[int]], features: int) -> None:
+    def __init__(
+        self, space: spaces.Box, convolutions: Sequence[Sequence[int]], features: int, bfloat16: bool
+    ) -> None:
         super().__init__(space, features)
         channels, side, _ = space.shape
         layers: list[nn.Module] = []
         for outputs, size, stride in convolutions:
             layers += [nn.Conv2d(channels, outputs, size, stride), nn.ReLU()]
             channels, side = outputs, (side - size) // stride + 1
-        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(channels * side**2, features), nn.ReLU())
+        layers += [nn.Flatten(), nn.Linear(channels * side**2, features), nn.ReLU()]
+        self.layers = Layers(*layers, bfloat16=bfloat16)
 
     def forward(self, images: Tensor) -> Tensor:
         return self.layers(images)

@@ -56,6 +56,7 @@ FLOATS = {
     "scripted_play": (0, 1),
     "checkpoint_seconds": (0, 86_400),
 }
+CHOICES = {"activation": tuple(ACTIVATIONS), "precision": ("auto", "float32", "bfloat16")}
 
 
 def recipe_for(game: Game, algo: str, options: Mapping[str, Any], overrides: Mapping[str, Any]) -> Recipe:
@@ -85,8 +86,8 @@ def _checked(name: str, value: Any) -> Any:
         return check_int(name, int(value) if whole else value, *INTEGERS[name])
     if name in FLOATS:
         return check_float(name, value, *FLOATS[name])
-    if name == "activation":
-        check_choice(name, value, tuple(ACTIVATIONS))
+    if name in CHOICES:
+        check_choice(name, value, CHOICES[name])
         return value
     if name == "levels":
         return _integers(name, [value] if isinstance(value, int) else value, 0, LEVELS - 1, most=64)
