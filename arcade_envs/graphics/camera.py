@@ -39,6 +39,8 @@ class Camera:
         Every array is C-ordered. For "grayscale", `history` is shaped like `out` and keeps each state's ring
         of frames, by its step count.
         """
+        if out.shape[1:] != self.shape or (self._channels == 1 and history.shape != out.shape):
+            raise ValueError(f"out and history must hold images of shape {self.shape}")
         canvas, image = np.empty(1, CANVAS), np.empty(self._image_bytes, np.uint8)
         check_count(
             self._capture(states, rows, seat, history, out, canvas, image, self._channels, *self._atlas)

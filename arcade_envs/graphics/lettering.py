@@ -22,7 +22,7 @@ _ROWS = {
     "-": "..... ..... ..... #####",
     ".": "..... ..... ..... ..... ..... ..... ..#..",
     "/": "....# ...#. ...#. ..#.. .#... .#... #....",
-    "0": ".###. #...# #...# #.#.# #...# #...# .###.",
+    "0": ".###. #...# #...# #...# #...# #...# .###.",
     "1": "..#.. ###.. ..#.. ..#.. ..#.. ..#.. #####",
     "2": "####. ....# ....# .###. #.... #.... #####",
     "3": "####. ....# ....# .###. ....# ....# ####.",
@@ -114,4 +114,4 @@ def ink(text: str) -> np.ndarray:
     """One line of lettering as a boolean image, `HEIGHT` high and `ADVANCE` a character less one wide."""
     cells = np.zeros((HEIGHT, len(text), ADVANCE), bool)
     cells[:, :, :WIDTH] = GLYPHS[list(text.encode("ascii", "replace"))].transpose(1, 0, 2)
-    return cells.reshape(HEIGHT, -1)[:, :-1]
+    return cells.reshape(HEIGHT, len(text) * ADVANCE)[:, :-1]

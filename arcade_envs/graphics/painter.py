@@ -14,7 +14,7 @@ from arcade_envs.graphics.canvas import CANVAS, CIRCLE, GLYPH, LINE, RECT, SPRIT
 from arcade_envs.graphics.look import Look
 from arcade_envs.graphics.picture import rgb
 from arcade_envs.graphics.sdl import pygame
-from arcade_envs.graphics.surfaces import picture_surface, text_surface
+from arcade_envs.graphics.surfaces import opaque_surface, picture_surface, text_surface
 
 
 class Painter:
@@ -25,7 +25,7 @@ class Painter:
         self._look: Look = game.look
         self._fill_canvas = _canvas_kernel(game)
         self._canvas = np.zeros(1, CANVAS)
-        self._surface = pygame.Surface(game.size, 0, 32)
+        self._surface = opaque_surface(game.size)
         self._background = self._surface.copy()
         backdrop = picture_surface(self._look.backdrop(small=False))
         self._background.blit(pygame.transform.scale(backdrop, game.size))
@@ -50,7 +50,8 @@ class Painter:
             elif kind == GLYPH:
                 surface.blit(text_surface(chr(code), int(u), rgb(colour)), (floor(x), floor(y)))
             elif kind == LINE:
-                pygame.draw.aaline(surface, rgb(colour), (x, y), (u, v))
+                for _ in range(2):  # once leaves a slanting line much dimmer than an upright one
+                    pygame.draw.aaline(surface, rgb(colour), (x, y), (u, v))
             elif u > 0:
                 pygame.draw.aacircle(surface, rgb(colour), (x, y), max(u, 1), 0 if kind == CIRCLE else 1)
         return surface
@@ -58,8 +59,10 @@ class Painter:
     def pixels(self, states: np.ndarray, index: int = 0) -> np.ndarray:
         """The picture as a new uint8 array of shape (height, width, 3)."""
         width, height = self._game.size
+        painted = np.frombuffer(self.paint(states, index).get_buffer(), np.uint8).reshape(height, width, 4)
         pixels = np.empty((height, width, 3), np.uint8)
-        pygame.image.frombuffer(pixels.data, (width, height), "RGB").blit(self.paint(states, index))
+        for channel in range(3):  # several times faster than pygame's own conversions
+            pixels[..., channel] = painted[..., 2 - channel]
         return pixels
 
     def sprite(self, name: str) -> pygame.Surface:

@@ -31,7 +31,7 @@ class Film(NamedTuple):
 def rasterise(canvas: Canvas, atlas: Atlas, film: Film) -> None:
     copy(film.image, 0, atlas.ink, 0, film.size * film.size * film.channels)
     for index in range(canvas.count):
-        item = canvas.items[index]
+        item = canvas.items[np.uint64(index)]  # unsigned, to spare the test for a negative index
         if item.kind != SPRITE:
             paint_shape(item, film)
         elif 0 <= item.code < len(atlas.tiles):
@@ -46,14 +46,19 @@ def pixel(position: float) -> int:
 
 @compiled
 def paint_sprite(item: Any, atlas: Atlas, film: Film) -> None:
-    tile, size, channels = atlas.tiles[item.code], film.size, film.channels
-    x, y = pixel(float(item.x) * film.across + tile.left), pixel(float(item.y) * film.down + tile.top)
-    left, top = max(x, 0), max(y, 0)
-    count = (min(x + tile.width, size) - left) * channels
-    rows = min(y + tile.height, size) - top
-    start = tile.start + ((top - y) * tile.width + left - x) * channels
-    at = (top * size + left) * channels
-    pitch, stride = tile.width * channels, size * channels
+    tile, size, channels = atlas.tiles[np.uint32(item.code)], film.size, film.channels
+    left, top = float(item.x) * film.across + tile.left, float(item.y) * film.down + tile.top
+    start, rows, pitch, stride = int(tile.start), int(tile.height), tile.width * channels, size * channels
+    if 0 <= left <= size - tile.width and 0 <= top <= size - rows:
+        at, count = int(top) * stride + int(left) * channels, pitch
+    else:
+        x, y = pixel(left), pixel(top)
+        start += max(-y, 0) * pitch + max(-x, 0) * channels
+        at = max(y, 0) * stride + max(x, 0) * channels
+        count, rows = (min(x + tile.width, size) - max(x, 0)) * channels, min(y + rows, size) - max(y, 0)
+    if rows == 1 and 0 < count <= LANES:  # setting up the loops would cost more than the painting
+        blend(film.image, at, atlas.ink, atlas.clarity, start, count)
+        return
     while count > 0:
         for row in range(rows):
             blend(film.image, at + row * stride, atlas.ink, atlas.clarity, start + row * pitch, count)

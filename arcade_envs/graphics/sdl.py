@@ -2,11 +2,16 @@
 
 import os
 
-from arcade_envs.core.checks import require_extra
+from arcade_envs.core.checks import MissingExtraError, require_extra
 
 require_extra("play", "pygame")
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 import pygame  # noqa: E402
+
+if not getattr(pygame, "IS_CE", False):
+    raise MissingExtraError(
+        "pygame is installed in place of pygame-ce. Run: pip uninstall pygame pygame-ce, then pip install pygame-ce"
+    )
 
 __all__ = ["pygame"]

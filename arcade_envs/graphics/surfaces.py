@@ -9,13 +9,18 @@ from arcade_envs.graphics.picture import Picture
 from arcade_envs.graphics.sdl import pygame
 
 
+def opaque_surface(size: tuple[int, int]) -> pygame.Surface:
+    """A surface whose pixels are 0xRRGGBB whatever the display's format."""
+    return pygame.Surface(size, 0, 32, (0xFF0000, 0x00FF00, 0x0000FF, 0))
+
+
 def picture_surface(picture: Picture) -> pygame.Surface:
     height, width, _ = picture.dots.shape
     dots = np.ascontiguousarray(picture.dots[..., [2, 1, 0, 3]])  # the screen's byte order blits fastest
     surface = pygame.transform.scale(pygame.image.frombuffer(dots, (width, height), "BGRA"), picture.size)
     if dots[..., 3].min() < 255:
         return surface
-    opaque = pygame.Surface(picture.size, 0, 32)
+    opaque = opaque_surface(picture.size)
     opaque.blit(surface)
     return opaque
 

@@ -121,6 +121,8 @@ class Window:
         self._open()
         for event in pygame.event.get():
             target = getattr(event, "window", None)
+            if target is None and event.type == pygame.WINDOWCLOSE and hasattr(event, "window"):
+                continue  # it was for another library's window, or one that has gone
             for window in list(_windows):
                 if target is None or target is window._native:
                     window._unread.append(event)

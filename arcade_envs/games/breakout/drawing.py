@@ -16,8 +16,8 @@ FLASH_FRAMES = 6
 
 @compiled
 def draw(s: State, canvas: Canvas, seat: int) -> None:
-    for row in range(rules.ROWS):
-        for column in range(rules.COLUMNS):
+    for column in range(rules.COLUMNS):  # by columns, as neighbours in a row would wait on each other's bytes
+        for row in range(rules.ROWS):
             health = int(s.health[row * rules.COLUMNS + column])
             if health > 0:
                 x, y = rules.WALL_X + column * rules.COLUMN_PITCH, rules.WALL_Y + row * rules.ROW_PITCH

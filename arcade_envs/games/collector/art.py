@@ -28,11 +28,11 @@ LET_DOWN, PLEASED, WAITING = range(3)
 def city() -> Picture:
     p = Picture(rules.WIDTH // 2, rules.HEIGHT // 2, zoom=2)
     street = STREET_Y // 2
-    p.gradient(0, 240, (0x0E0C2A, 0x141138, 0x1B1646, 0x261B54, 0x352160, 0x4A2868, 0x63326E))
+    p.gradient(0, 195, (0x0E0C2A, 0x141138, 0x1B1646, 0x261B54, 0x352160, 0x4A2868, 0x63326E))
     p.fill(p.speckle(0.0022, 1) & (p.y < 170), 0x6A68A8)
     p.fill(p.speckle(0.0005, 2) & (p.y < 140), 0xD8D8FF)
     p.fill(p.oval(322, 62, 15) & ~p.oval(329, 57, 13), 0xD9D4B8)
-    for row, (wall, lit, top) in enumerate(((0x2A2052, 0x4A3C78, 140), (0x1A1638, 0x8A6C4C, 190))):
+    for row, (wall, lit, top) in enumerate(((0x281C4E, 0x4A3C78, 150), (0x181434, 0x8A6C4C, 196))):
         left = -5
         while left < 400:
             width, roof = 5 * int(5 + 5 * noise(row, left + 5)), top + 7 * int(7 * noise(row + 2, left + 5))
@@ -59,14 +59,14 @@ def city() -> Picture:
 
 
 def _noodle_stall(p: Picture, left: int, street: int) -> None:
-    p.fill(p.box(left, street - 52, 56, 52), 0x3E2A48)
-    p.fill(p.box(left + 3, street - 48, 50, 34), 0x6A4448)
-    awning = p.box(left - 4, street - 60, 64, 12) & (p.y < street - 48 - abs((p.x - left) % 8 - 4) * 0.7)
+    p.fill(p.box(left, street - 62, 56, 62), 0x3E2A48)
+    p.fill(p.box(left + 3, street - 58, 50, 44), 0x6A4448)
+    awning = p.box(left - 4, street - 70, 64, 12) & (p.y < street - 58 - abs((p.x - left) % 8 - 4) * 0.7)
     p.fill(awning, 0xB8A0B0)
     p.fill(awning & ((p.x - left + 4) % 16 < 8), 0xA03C5C)
     p.shade(p.box(left - 2, street - 16, 60, 3), (0x4A3040, 0x8A5C50, 0xB07C60))
     for x in (left + 7, left + 49):
-        p.fill(p.box(x - 0.5, street - 48, 1, 4), INK)
+        p.fill(p.box(x - 0.5, street - 58, 1, 14), INK)
         p.shade(p.oval(x, street - 41, 3, 4), (0xD07040, 0xF0A858, 0xFFD890))
 
 

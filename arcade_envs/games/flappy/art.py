@@ -1,12 +1,12 @@
-"""Flappy's art: a round robin among bamboo pipes, on a bright morning in the hills."""
+"""Flappy's art: a plump violet finch among bamboo pipes, on a bright morning in the hills."""
 
 from arcade_envs.games.flappy import rules
 from arcade_envs.graphics import Picture, Sheet
 from arcade_envs.graphics.effects import noise
 from arcade_envs.graphics.picture import shifted
 
-INK, CREAM, CORAL = 0x33203A, 0xFFF6E0, 0xFF6B57
-FEATHERS = (0xD63F48, CORAL, 0xFFA184)
+INK, CREAM, VIOLET = 0x33203A, 0xFFF6E0, 0x9A62E8
+FEATHERS = (0x6E3FC0, VIOLET, 0xC9A2FF)
 TILTS = (-24, -10, 0, 16, 34, 56)  # degrees, from climbing to diving
 LEVEL_TILT = TILTS.index(0)
 WING_FRAMES = 3
@@ -43,21 +43,21 @@ def hills(_: int) -> Picture:
 def cloud(kind: int) -> Picture:
     p = Picture(48, 20, zoom=2)
     puffs = p.oval(12, 15, 8, 6) | p.oval(22 + 2 * kind, 12, 10, 10 - 2 * kind) | p.oval(35, 15, 9 - kind, 6)
-    p.shade(puffs & (p.y < 18), (0xD5ECF8, 0xF8FCFF, 0xFFFFFF), 3)
+    p.shade((puffs | p.box(12, 14, 24, 4)) & (p.y < 18), (0xD5ECF8, 0xF8FCFF, 0xFFFFFF), 3)
     return p
 
 
 def ground(_: int) -> Picture:
     repeat = GROUND_REPEAT // 2
     p = Picture(175 + repeat + 1, GROUND_HEIGHT // 2, zoom=2)
-    p.gradient(0, 58, (0xD9A066, 0xCC9059, 0xBC7F50, 0xA96E48))
+    p.gradient(0, 58, (0xB07848, 0x9C6640, 0x86553A, 0x704634))
     x = p.x % repeat
     for left, top, width in ((2, 20, 3), (10, 29, 2), (5, 39, 4), (12, 50, 3)):
         pebble = (x >= left) & (x < left + width) & (p.y > top) & (p.y < top + 2)
-        p.fill(shifted(pebble, 0, 1), 0x96603F)
-        p.fill(pebble, 0xE8BC86)
+        p.fill(shifted(pebble, 0, 1), 0x704634)
+        p.fill(pebble, 0xB07848)
     turf = p.y < 11 - (x % 8 - 4) * (x % 8 - 4) / 4
-    p.fill(shifted(turf, 0, 2), 0xA96E48)
+    p.fill(shifted(turf, 0, 2), 0x86553A)
     p.shade(turf, (0x3F9445, 0x67C24E, 0x67C24E))
     p.fill((p.y < 4) & ((x + p.y) % 8 < 5), 0xA5E565)
     p.fill(p.y < 1, 0x27543A)
@@ -88,7 +88,7 @@ def bird(frame: int, dazed: bool = False) -> Picture:
     p.fill(p.polygon((17.5, 10.3), (22.5, 12.5), (17.5, 14.5)), 0xFFC93C)
     p.fill(p.oval(15, 9.6, 2.5), 0xFFFFFF)
     p.fill(p.box(13, 9, 4, 1.2) if dazed else p.oval(15.8, 9.7, 1.1, 1.4), INK)
-    p.shade(p.stroke(3.6, (10, 12.5), (6.5, (8, 12.5, 16)[wing])), (0x7E2440, 0xB5324A, 0xFFC4A8))
+    p.shade(p.stroke(3.6, (10, 12.5), (6.5, (8, 12.5, 16)[wing])), (0xB03C84, 0xF26CB0, 0xFFC4E0))
     return p.outline(INK)
 
 

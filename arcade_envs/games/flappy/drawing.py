@@ -60,7 +60,7 @@ def in_front(s: State, canvas: Canvas, seat: int) -> None:
     for index in range(events_kept(s)):
         event = s.events[index]
         if event.kind == Event.DEATH.value:
-            burst(s, canvas, event, 22, 70.0, 50, art.CORAL)
+            burst(s, canvas, event, 22, 70.0, 50, art.VIOLET)
             burst(s, canvas, event, 9, 45.0, 40, art.CREAM)
         elif event.kind == Event.POINT.value:
             burst(s, canvas, event, 8, 36.0, 20, 0xFFF0A8)

@@ -47,7 +47,7 @@ def halo(side: int) -> Picture:
     """The tube's glow around a ship."""
     p = Picture(44, 44)
     for step in range(10):
-        p.fill(p.oval(22, 22, 22 - 1.8 * step), SIDES[side], 2 + step * step // 2)
+        p.fill(p.oval(22, 22, 22 - 1.8 * step), SIDES[side], 2 + step * step * 2 // 3)
     return p
 
 
