@@ -1,7 +1,20 @@
 """What a game needs to draw itself. Importing this loads no pygame."""
 
-from arcade_envs.graphics.canvas import Canvas, circle, line, number, rect, ring, sprite, text
+from arcade_envs.graphics.canvas import Canvas, box, circle, line, number, rect, ring, sprite, text
 from arcade_envs.graphics.look import Look, Sheet
 from arcade_envs.graphics.picture import Picture
 
-__all__ = ["Canvas", "Look", "Picture", "Sheet", "circle", "line", "number", "rect", "ring", "sprite", "text"]
+__all__ = [
+    "Canvas",
+    "Look",
+    "Picture",
+    "Sheet",
+    "box",
+    "circle",
+    "line",
+    "number",
+    "rect",
+    "ring",
+    "sprite",
+    "text",
+]

@@ -13,7 +13,7 @@ from arcade_envs.graphics.picture import Picture
 LUMA = (77, 150, 29)  # of red, green and blue, in 256ths
 
 # A sprite's bytes start at `start`, row by row. Its top left pixel is (`left`, `top`) from its centre.
-TILE = record(("start", "i4"), ("width", "i4"), ("height", "i4"), ("left", "f4"), ("top", "f4"))
+TILE = record(("start", "i4"), ("width", "i4"), ("height", "i4"), ("left", "f8"), ("top", "f8"))
 
 
 class Atlas(NamedTuple):
@@ -53,7 +53,7 @@ def shrink(picture: Picture, width: int, height: int, channels: int) -> tuple[np
     planes = picture.dots.transpose(2, 0, 1).astype(np.float64, order="C")
     planes[:3] *= planes[3]
     sums = (_overlaps(height, rows) @ planes @ _overlaps(width, columns).T).astype(np.int64)
-    colour = sums[:3] if channels == 3 else sum(map(np.multiply, LUMA, sums))[None] >> 8  # type: ignore[index]
+    colour = sums[:3] if channels == 3 else np.tensordot([LUMA], sums[:3], 1) >> 8
     ink = colour.transpose(1, 2, 0) // (255 * rows * columns)
     clarity = np.repeat(255 - sums[3] // (rows * columns), channels)
     return ink.astype(np.uint8).ravel(), clarity.astype(np.uint8)

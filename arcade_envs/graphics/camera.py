@@ -34,7 +34,7 @@ class Camera:
     def capture(
         self, states: np.ndarray, rows: np.ndarray, seat: int, history: np.ndarray, out: np.ndarray
     ) -> None:
-        """Write `out[i]` for each `i` in `rows`, as `seat` sees it. Threads may capture disjoint rows at once.
+        """Write `out[i]` for each `i` in `rows`, as `seat` sees it. Threads may share out the rows.
 
         Every array is C-ordered. For "grayscale", `history` is shaped like `out` and keeps each state's ring
         of frames, by its step count.

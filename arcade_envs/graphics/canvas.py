@@ -6,7 +6,7 @@ from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import record
 from arcade_envs.graphics.lettering import ADVANCE
 
-SPRITE, RECT, CIRCLE, RING, LINE, GLYPH = range(6)
+SPRITE, RECT, BOX, CIRCLE, RING, LINE, GLYPH = range(7)
 CAPACITY = 4096
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0  # how lettering sits on its x
 
@@ -43,6 +43,12 @@ def sprite(canvas: Canvas, code: int, x: float, y: float) -> None:
 @compiled
 def rect(canvas: Canvas, left: float, top: float, width: float, height: float, colour: int) -> None:
     _add(canvas, RECT, float(left), float(top), float(width), float(height), int(colour), 0)
+
+
+@compiled
+def box(canvas: Canvas, left: float, top: float, width: float, height: float, colour: int) -> None:
+    """A rectangle's outline, one pixel thick."""
+    _add(canvas, BOX, float(left), float(top), float(width), float(height), int(colour), 0)
 
 
 @compiled

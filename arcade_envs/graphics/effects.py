@@ -8,7 +8,7 @@ from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import State
 from arcade_envs.core.geometry import cos_sin
 from arcade_envs.core.random import scramble, unit_interval
-from arcade_envs.graphics.canvas import Canvas, line, number, rect
+from arcade_envs.graphics.canvas import Canvas, box, number, rect
 
 HITBOX = 0xFF2BD6
 COMPASS = np.array([cos_sin(degrees) for degrees in range(-180, 180, 5)])
@@ -23,7 +23,7 @@ def noise(seed: int, index: int) -> float:
 @compiled
 def level_noise(s: State, index: int) -> float:
     """`noise` that differs from level to level."""
-    return noise(np.int64(s.level_seed & np.uint64(0xFFFFFFFF)), index)
+    return noise(int(np.int64(s.level_seed & np.uint64(0xFFFFFFFF))), index)
 
 
 @compiled
@@ -75,10 +75,4 @@ def shadowed_number(
 
 @compiled
 def hitbox(canvas: Canvas, left: float, top: float, width: float, height: float) -> None:
-    """An upright box's outline, on its outermost pixels."""
-    x, y = np.floor(left + 0.5), np.floor(top + 0.5)
-    right, bottom = x + width - 1, y + height - 1
-    line(canvas, x, y, right, y, HITBOX)
-    line(canvas, x, bottom, right, bottom, HITBOX)
-    line(canvas, x, y, x, bottom, HITBOX)
-    line(canvas, right, y, right, bottom, HITBOX)
+    box(canvas, left, top, width, height, HITBOX)

@@ -62,7 +62,7 @@ class Input:
                 self._feed_pad(event)
 
     def controls(self, player: int | None = None) -> Controls:
-        """What is held, or was tapped since the last call. Players 0 and 1 split the keyboard and the pads."""
+        """What is held, or was tapped since the last call. Players 0 and 1 split the keyboard and pads."""
         if player not in self._taps:
             raise ValueError(f"player must be None, 0 or 1, not {player!r}")
         taps = self._taps[player]

@@ -10,7 +10,7 @@ import numpy as np
 from arcade_envs.core.checks import check_names
 from arcade_envs.core.compiler import array, compiled, kernel
 from arcade_envs.core.game import Game, State
-from arcade_envs.graphics.canvas import CANVAS, CIRCLE, GLYPH, LINE, RECT, SPRITE, Canvas, check_count
+from arcade_envs.graphics.canvas import BOX, CANVAS, CIRCLE, GLYPH, LINE, RECT, SPRITE, Canvas, check_count
 from arcade_envs.graphics.look import Look
 from arcade_envs.graphics.picture import rgb
 from arcade_envs.graphics.sdl import pygame
@@ -44,9 +44,10 @@ class Painter:
             if kind == SPRITE:
                 image, left, top = sprites.get(code) or self._load(code)
                 surface.blit(image, (floor(x + left), floor(y + top)))
-            elif kind == RECT:
-                box = pygame.Rect(floor(x + 0.5), floor(y + 0.5), max(round(u), 0), max(round(v), 0))
-                surface.fill(colour, box.clip(surface.get_rect()))
+            elif kind in (RECT, BOX):
+                if u > 0 and v > 0:
+                    place = floor(x + 0.5), floor(y + 0.5), max(round(u), 1), max(round(v), 1)
+                    pygame.draw.rect(surface, colour, place, 0 if kind == RECT else 1)
             elif kind == GLYPH:
                 surface.blit(text_surface(chr(code), int(u), rgb(colour)), (floor(x), floor(y)))
             elif kind == LINE:
@@ -59,7 +60,7 @@ class Painter:
     def pixels(self, states: np.ndarray, index: int = 0) -> np.ndarray:
         """The picture as a new uint8 array of shape (height, width, 3)."""
         width, height = self._game.size
-        painted = np.frombuffer(self.paint(states, index).get_buffer(), np.uint8).reshape(height, width, 4)
+        painted = np.asarray(self.paint(states, index).get_buffer()).reshape(height, width, 4)
         pixels = np.empty((height, width, 3), np.uint8)
         for channel in range(3):  # several times faster than pygame's own conversions
             pixels[..., channel] = painted[..., 2 - channel]

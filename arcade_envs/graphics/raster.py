@@ -1,6 +1,5 @@
 """The compiled rasteriser, which paints a display list small. No shape shrinks below one pixel."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from arcade_envs.core.compiler import compiled
 from arcade_envs.graphics import lettering
 from arcade_envs.graphics.atlas import LUMA, Atlas
-from arcade_envs.graphics.canvas import CIRCLE, GLYPH, LINE, RECT, SPRITE, Canvas
+from arcade_envs.graphics.canvas import BOX, CIRCLE, GLYPH, LINE, RECT, SPRITE, Canvas
 from arcade_envs.graphics.lanes import FILL_STEP, LANES, blend, copy, fill
 from arcade_envs.graphics.lettering import GLYPHS
 
@@ -74,14 +73,17 @@ def paint_shape(item: Any, film: Film) -> None:
         ) >> 8
         colour = gray * 0x010101
     x, y = float(item.x) * film.across, float(item.y) * film.down
-    u, v = float(item.u) * film.across, float(item.v if item.kind in (RECT, LINE) else item.u) * film.down
+    u, v = (
+        float(item.u) * film.across,
+        float(item.v if item.kind in (RECT, BOX, LINE) else item.u) * film.down,
+    )
     if item.kind == LINE:
         x, y, u, v = (x + u) / 2, (y + v) / 2, u - x, v - y
         width, height = abs(u) + 2, abs(v) + 2
     elif not (u > 0 and v > 0):
         return
-    elif item.kind in (RECT, GLYPH):
-        width, height = (u, v) if item.kind == RECT else (u * lettering.WIDTH, v * lettering.HEIGHT)
+    elif item.kind in (RECT, BOX, GLYPH):
+        width, height = (u * lettering.WIDTH, v * lettering.HEIGHT) if item.kind == GLYPH else (u, v)
         x, y = x + width / 2, y + height / 2
     else:
         width, height = 2 * u, 2 * v
@@ -114,10 +116,12 @@ def on_line(x: float, y: float, dx: float, dy: float) -> bool:
 
 @compiled
 def covers(item: Any, x: float, y: float, columns: int, rows: int) -> bool:
-    """Whether a glyph, circle or ring that fills a box of pixels inks the point (x, y) in it."""
+    """Whether a glyph, box, circle or ring of so many pixels inks the point (x, y) from its corner."""
     if item.kind == GLYPH:
         return GLYPHS[item.code & 255, int(y / rows * lettering.HEIGHT), int(x / columns * lettering.WIDTH)]
-    across, down = math.fabs(2 * x / columns - 1), math.fabs(2 * y / rows - 1)
+    if item.kind == BOX:
+        return min(x, y, columns - x, rows - y) < 1
+    across, down = abs(2 * x / columns - 1), abs(2 * y / rows - 1)
     if across * across + down * down > 1:
         return False
     beside, below = across + 2 / columns, down + 2 / rows  # the next pixels outward

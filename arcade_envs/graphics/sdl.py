@@ -11,7 +11,7 @@ import pygame  # noqa: E402
 
 if not getattr(pygame, "IS_CE", False):
     raise MissingExtraError(
-        "pygame is installed in place of pygame-ce. Run: pip uninstall pygame pygame-ce, then pip install pygame-ce"
+        "pygame has overwritten pygame-ce. Run: pip uninstall pygame pygame-ce, then pip install pygame-ce"
     )
 
 __all__ = ["pygame"]

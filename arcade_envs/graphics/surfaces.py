@@ -2,8 +2,6 @@
 
 import functools
 
-import numpy as np
-
 from arcade_envs.graphics.lettering import ink
 from arcade_envs.graphics.picture import Picture
 from arcade_envs.graphics.sdl import pygame
@@ -16,8 +14,10 @@ def opaque_surface(size: tuple[int, int]) -> pygame.Surface:
 
 def picture_surface(picture: Picture) -> pygame.Surface:
     height, width, _ = picture.dots.shape
-    dots = np.ascontiguousarray(picture.dots[..., [2, 1, 0, 3]])  # the screen's byte order blits fastest
-    surface = pygame.transform.scale(pygame.image.frombuffer(dots, (width, height), "BGRA"), picture.size)
+    dots = picture.dots[..., [2, 1, 0, 3]]  # the screen's byte order blits fastest
+    surface = pygame.transform.scale(
+        pygame.image.frombuffer(dots.tobytes(), (width, height), "BGRA"), picture.size
+    )
     if dots[..., 3].min() < 255:
         return surface
     opaque = opaque_surface(picture.size)

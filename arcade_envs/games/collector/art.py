@@ -85,7 +85,7 @@ def fox(frame: int) -> Picture:
     p.shade(p.polygon((13, 20), (22, 20), (24.5, 34), (10, 34)), COAT, 2)
     hand = (24, 21) if pose >= JUMP else (17 - near[0] * 0.8, 29)
     p.fill(p.stroke(3, (17, 24), hand), COAT[0])
-    p.fill(p.oval(*hand, 1.8), FUR[1])
+    p.fill(p.oval(hand[0], hand[1], 1.8), FUR[1])
     for x in (12, 21):
         p.fill(p.polygon((x - 3.5, 10), (x - 0.5, 1.5), (x + 4.5, 8)), FUR[1])
         p.fill(p.polygon((x - 1.5, 9), (x - 0.3, 4.5), (x + 2, 8)), 0x7A3030)
@@ -122,9 +122,9 @@ def rabbit(mood: int, zoom: int = 2) -> Picture:
     p.fill(p.box(17, 22, 2, 1), ICING[0])
     if mood == PLEASED:
         p.fill(p.oval(18, 24, 2.4, 2.8) & (p.y > 24), 0xB02848)
-        for x, y in ((4.5, 12), (31.5, 15)):
-            hearts = p.oval(x - 1.5, y, 1.7) | p.oval(x + 1.5, y, 1.7)
-            p.fill(hearts | p.polygon((x - 3, y + 0.5), (x + 3, y + 0.5), (x, y + 4.5)), 0xFF4F7A)
+        for at, y in ((4.5, 12), (31.5, 15)):
+            hearts = p.oval(at - 1.5, y, 1.7) | p.oval(at + 1.5, y, 1.7)
+            p.fill(hearts | p.polygon((at - 3, y + 0.5), (at + 3, y + 0.5), (at, y + 4.5)), 0xFF4F7A)
     else:
         p.fill(p.box(17, 24, 2, 1), INK)
     if mood == LET_DOWN:
@@ -213,7 +213,7 @@ def old_boot(p: Picture) -> None:
 MAKERS = (cherry, pretzel, melon, balloon, doughnut, noodles, cake, old_boot)
 
 # In observations, the more a treat is worth the brighter it is, and the boot is a cross.
-PLAIN_COLOURS = (0xC8202C, 0xA86428, 0x30C040, 0x509CF8, 0xFFA0C8, 0xFFE050, 0xFFFFFF, 0xE040FF)
+PLAIN_COLOURS = (0xC8202C, 0xA86428, 0x30D440, 0x509CF8, 0xFF90C0, 0xFFE050, 0xFFFFFF, 0xE040FF)
 
 
 def treat(kind: int) -> Picture:
@@ -249,4 +249,4 @@ ENDINGS = ("friend let down", "friend pleased")
 SHEET.add(ENDINGS[LET_DOWN], lambda _: rabbit(LET_DOWN, zoom=4), decoration=True)
 SHEET.add(ENDINGS[PLEASED], lambda _: rabbit(PLEASED, zoom=4), decoration=True)
 TREAT = SHEET.add("treat", treat, len(rules.KINDS), small=plain_treat)
-SHEET.codes.update({kind.name: TREAT + index for index, kind in enumerate(rules.KINDS)})
+SHEET.codes |= {kind.name: TREAT + index for index, kind in enumerate(rules.KINDS)}  # for the legend

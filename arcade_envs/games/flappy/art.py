@@ -2,7 +2,7 @@
 
 from arcade_envs.games.flappy import rules
 from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import noise
+from arcade_envs.graphics.effects import mix, noise
 from arcade_envs.graphics.picture import shifted
 
 INK, CREAM, VIOLET = 0x33203A, 0xFFF6E0, 0x9A62E8
@@ -35,8 +35,7 @@ def hills(_: int) -> Picture:
     for offset in (-175, 0, 175):
         p.fill(p.oval(offset + 45, 66, 62, 24) | p.oval(offset + 140, 68, 58, 30), 0x92D2B4)
     for bush in range(-1, 15):
-        top = 55 + 6 * noise(1, bush % 14)
-        p.shade(p.oval(12.5 * bush, top + 4, 9), (0x7CC79A, 0x7CC79A, 0xA8E2B4))
+        p.shade(p.oval(12.5 * bush, 59 + 6 * noise(1, bush % 14), 9), (0x7CC79A, 0x7CC79A, 0xA8E2B4))
     return p
 
 
@@ -92,9 +91,10 @@ def bird(frame: int, dazed: bool = False) -> Picture:
     return p.outline(INK)
 
 
-def plain_bird(_: int) -> Picture:
+def plain_bird(frame: int) -> Picture:
+    """Its tilt would not show, so it is white when climbing and amber when diving."""
     p = Picture(30, 30)
-    p.fill(p.oval(15, 15, rules.BIRD_RADIUS), 0xFFEBC8)
+    p.fill(p.oval(15, 15, rules.BIRD_RADIUS), mix(0xFFFFFF, 0xFFA020, frame // WING_FRAMES / len(TILTS)))
     return p
 
 

@@ -1,4 +1,4 @@
-"""How Spacewar looks. The second seat sees the field turned half a circle, and itself in the first's colour."""
+"""How Spacewar looks. Seat 1 sees the field turned half a circle, and itself in seat 0's colour."""
 
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.events import Event, events_kept
