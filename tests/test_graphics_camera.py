@@ -229,7 +229,7 @@ def test_shrunken_art_is_the_same_on_every_machine():
         for size, channels in ((64, 3), (84, 1)):
             atlas = bake(game.look, game.size, size, channels)
             digest.update(atlas.ink.tobytes() + atlas.clarity.tobytes())
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "bce761d70378c781"
 
 
 ROLLOUTS = """
