@@ -79,7 +79,10 @@ class ActionSet:
 
 
 def _as_array(actions: Any, shape: tuple[int, ...]) -> np.ndarray:
-    values = np.asarray(actions.detach() if hasattr(actions, "detach") else actions)
+    try:
+        values = np.asarray(actions.detach() if hasattr(actions, "detach") else actions)
+    except ValueError:
+        raise ValueError(f"expected actions of shape {shape}, not rows of different lengths") from None
     if values.shape != shape:
         raise ValueError(
             f"expected actions of shape {shape}, not {values.shape if values.ndim else actions!r}"

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import pickle
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -55,6 +56,9 @@ def kernel(
         with contextlib.suppress(RuntimeError):  # no folder is writable, so compile in memory
             dispatcher.enable_caching()
     try:
+        return dispatcher.compile(arguments)
+    except (pickle.UnpicklingError, EOFError):  # a power cut left the cache half written
+        dispatcher.recompile()  # forgets what was cached
         return dispatcher.compile(arguments)
     except OSError:  # the disk filled up while the finished code was being cached
         return dispatcher.get_overload(arguments)
