@@ -5,6 +5,7 @@ import numpy as np
 
 from arcade_envs import load_game
 from arcade_envs.core.controller import ACTIONS
+from arcade_envs.testing.tools import mixed_params
 
 
 class Bench:
@@ -46,14 +47,8 @@ def everyone(action, count):
     return np.full(count, ACTIONS.index(action))
 
 
-def mixed_params(game, count, rng):
-    """For each environment, every parameter at its lowest, its highest or somewhere between."""
-    params = {}
-    for param in load_game(game).params:
-        share = rng.uniform(-0.7, 1.7, count).clip(0, 1)
-        values = (param.low + share * (param.high - param.low)).clip(param.low, param.high)
-        params[param.name] = values.round() if param.is_integer else values
-    return params
+def extremes(game, count, rng):
+    return {"params": mixed_params(load_game(game), count, rng)}
 
 
 def limits(game, name):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from bench import Bench, assert_uniform, batch, everyone, mixed_params
+from bench import Bench, assert_uniform, batch, everyone, extremes
 
 PITCH = 260 / 7
 
@@ -202,7 +202,7 @@ def test_three_balls():
 def test_the_ball_never_tunnels_sticks_or_changes_speed():
     count, rng = 48, np.random.default_rng(0)
     envs, states = batch("breakout", count)
-    envs.reset(seed=0, options={"params": mixed_params("breakout", count, rng)})
+    envs.reset(seed=0, options=extremes("breakout", count, rng))
     left, top = 10 + PITCH * np.arange(8), 40 + 20 * np.arange(10)
     hits = np.zeros(count)
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arcade_envs.games.collector import rules
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
+from bench import Bench, assert_uniform, batch, everyone, extremes, limits
 
 ITEMS = [  # value, size, slowest and fastest px/s
     (5, 50, 100, 150),
@@ -195,7 +195,7 @@ def test_the_slowest_thickest_rain_fits():
 def test_skipping_frames_on_which_nothing_can_be_caught_changes_nothing(seed):
     count, rng = 96, np.random.default_rng(seed)
     (lazy, lazy_states), (eager, eager_states) = (batch("collector", count) for _ in range(2))
-    options = {"params": mixed_params("collector", count, rng)}
+    options = extremes("collector", count, rng)
     for envs in (lazy, eager):
         envs.reset(seed=seed, options=options)
     catches = 0

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.games.shooter import rules
 from arcade_envs.games.shooter.rules import DOWNWARD, FORWARD, PX, UPWARD
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
+from bench import Bench, assert_uniform, batch, everyone, extremes, limits
 
 ENEMY_STEP, BULLET_STEP = 100 / 60, 500 / 60
 
@@ -235,7 +235,7 @@ def test_the_slowest_thickest_fire_fits(path, y):
 def test_skipping_frames_on_which_no_bullet_can_touch_changes_nothing(seed):
     count, rng = 96, np.random.default_rng(seed)
     (lazy, lazy_states), (eager, eager_states) = (batch("shooter", count, continuous=True) for _ in range(2))
-    options = {"params": mixed_params("shooter", count, rng)}
+    options = extremes("shooter", count, rng)
     for envs in (lazy, eager):
         envs.reset(seed=seed, options=options)
     for frame in range(1200):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.games.spacewar import rules
-from bench import Bench, assert_uniform, batch, everyone, limits, mixed_params
+from bench import Bench, assert_uniform, batch, everyone, extremes, limits
 
 START = 45  # degrees clockwise from east; every heading is this plus a multiple of 4
 
@@ -256,7 +256,7 @@ class Script:
 
 def duels(count, seed, rng):
     """Two equal batches with mixed parameters, each with its states and its second seat."""
-    options, made = {"params": mixed_params("spacewar", count, rng)}, []
+    options, made = extremes("spacewar", count, rng), []
     for rival in (Script(), Script()):
         envs, states = batch("spacewar", count, opponent=rival)
         envs.reset(seed=seed, options=options)

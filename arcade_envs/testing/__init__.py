@@ -1,0 +1,1 @@
+"""Testing games: `contract` holds the suite that every game must pass, and `tools` its helpers."""

@@ -1,0 +1,65 @@
+"""Rendering, pixel observations and keys."""
+
+import numpy as np
+import pytest
+
+from arcade_envs.core.game import LEVELS, Game
+from arcade_envs.testing.tools import assert_same, make, make_batch, mixed_params, play, rollout
+
+
+class Pictures:
+    def test_rgb_array_shows_the_field_and_follows_the_game(self, game: Game) -> None:
+        env = make(game, render_mode="rgb_array")
+        env.reset(seed=0)
+        first = env.render()
+        assert (first.shape, first.dtype) == ((*game.size[::-1], 3), np.uint8)
+        assert_same(env.render(), first)
+        play(env, 5)
+        assert (env.render() != first).any()
+
+    def test_a_batch_renders_as_its_singles_do(self, game: Game) -> None:
+        envs, single = make_batch(game, 2, render_mode="rgb_array"), make(game, render_mode="rgb_array")
+        rollout(envs, 5)
+        for row, picture in enumerate(envs.render()):
+            single.restore_state(envs.clone_state(row))
+            assert_same(picture, single.render())
+
+    def test_drawing_leaves_the_game_alone_at_any_setting(self, game: Game) -> None:
+        options = {
+            "difficulty": np.arange(8) % LEVELS,
+            "params": mixed_params(game, 8, np.random.default_rng(0)),
+        }
+        drawn = make_batch(game, 8, frameskip=50, obs_type="rgb", render_mode="rgb_array")
+        unseen = make_batch(game, 8, frameskip=50)
+        for envs in (drawn, unseen):
+            envs.reset(seed=0, options=options)
+        for seed in range(3):
+            assert_same(
+                [step[1:] for step in play(drawn, 15, seed)], [step[1:] for step in play(unseen, 15, seed)]
+            )
+            drawn.render()
+        assert_same(drawn.engine.observe(pixels=False), unseen.observe())
+
+    @pytest.mark.parametrize(
+        ("obs_type", "size", "shape"), [("rgb", 64, (64, 64, 3)), ("grayscale", 84, (4, 84, 84))]
+    )
+    def test_pixels_show_what_the_player_does(
+        self, game: Game, obs_type: str, size: int, shape: tuple[int, ...]
+    ) -> None:
+        envs = make_batch(game, 4, obs_type=obs_type, image_size=size)
+        envs.reset(seed=[0] * 4)
+        seen = np.array([step[0] for step in play(envs, 12)])
+        assert (seen.shape[2:], seen.dtype) == (shape, np.uint8)
+        assert (seen != seen[:, :1]).any()
+
+    def test_a_frame_stack_holds_the_latest_frames_of_this_episode_oldest_first(self, game: Game) -> None:
+        options = {"obs_type": "grayscale", "max_num_frames_per_episode": 28}
+        stacks, frames = (rollout(make(game, frame_stack=depth, **options), 20) for depth in (3, 1))
+        latest: list[np.ndarray] = []
+        for stack, frame in zip(stacks, frames, strict=True):
+            is_reset = len(frame) == 2
+            latest = [frame[0]] * 3 if is_reset else [*latest[1:], frame[0]]
+            assert_same(stack[0], np.concatenate(latest))
+
+    def test_the_keyboard_reaches_every_action(self, game: Game) -> None:
+        assert set(make(game).get_keys_to_action().values()) >= set(range(1, len(game.actions)))

@@ -1,0 +1,118 @@
+"""The libraries' recorders and common wrappers work over the native batch."""
+
+import gymnasium as gym
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from gymnasium.wrappers import vector
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.env_util import make_vec_env as make_dummy_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+
+from arcade_envs.sb3 import make_vec_env
+from arcade_envs.testing.tools import actions_for, assert_same, rollout
+
+ID = "Arcade/Flappy-v0"
+
+
+def only_video(folder):
+    """Frames and frames a second."""
+    (path,) = folder.glob("*.mp4")
+    frames, seconds = imageio_ffmpeg.count_frames_and_secs(str(path))
+    return frames, frames / seconds
+
+
+def record_single(folder):
+    env = gym.wrappers.RecordVideo(gym.make(ID, render_mode="rgb_array", frameskip=2), folder)
+    rollout(env, 14)
+    env.close()
+
+
+def record_batch(folder):
+    envs = vector.RecordVideo(gym.make_vec(ID, 2, render_mode="rgb_array", frameskip=2), folder)
+    rollout(envs, 14)
+    envs.close()
+
+
+def record_sb3(folder):
+    venv = make_vec_env(ID, 2, render_mode="rgb_array", frameskip=2)
+    venv = vec_env.VecVideoRecorder(venv, folder, lambda step: step == 0)
+    venv.reset()
+    for _ in range(14):
+        venv.step(np.zeros(2, int))
+    venv.close()
+
+
+@pytest.mark.parametrize("record", [record_single, record_batch, record_sb3])
+def test_video_recorders_write_clips_at_true_speed(record, tmp_path):
+    record(str(tmp_path / "videos"))
+    frames, fps = only_video(tmp_path / "videos")
+    assert frames in (14, 15)  # MoviePy's rounding can drop the last
+    assert fps == pytest.approx(30, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("wrap", "options"),
+    [
+        (vector.NormalizeObservation, {}),
+        (vector.NormalizeReward, {}),
+        (vector.DictInfoToList, {}),
+        (vector.FlattenObservation, {"obs_type": "grayscale"}),
+        (vector.GrayscaleObservation, {"obs_type": "rgb"}),
+        (lambda envs: vector.ClipReward(envs, -0.5, 0.5), {}),
+        (lambda envs: vector.RescaleObservation(envs, np.float32(0), np.float32(1)), {}),
+        (lambda envs: vector.DtypeObservation(envs, np.float16), {}),
+        (lambda envs: vector.RescaleAction(envs, np.float32(-2), np.float32(2)), {"continuous": True}),
+    ],
+)
+def test_a_vector_wrapper_cannot_tell_the_batch_from_singles(wrap, options):
+    native, singles = (wrap(gym.make_vec(ID, 3, mode, frameskip=20, **options)) for mode in (None, "sync"))
+    assert_same(rollout(native, 30), rollout(singles, 30))
+
+
+def test_episode_statistics():
+    envs = vector.RecordEpisodeStatistics(gym.make_vec(ID, 2))
+    envs.reset(seed=0)
+    for _ in range(25):
+        envs.step(np.zeros(2, int))
+    # From rest at y = 100, the bird reaches the ground on its 52nd frame.
+    assert (list(envs.return_queue), list(envs.length_queue)) == ([-1, -1], [13, 13])
+
+
+def test_worker_processes_equal_the_native_batch():
+    envs = gym.make_vec(ID, 2, "async", {"context": "spawn"}, frameskip=20)
+    try:
+        assert_same(rollout(envs, 20), rollout(gym.make_vec(ID, 2, frameskip=20), 20))
+    finally:
+        envs.close()
+
+
+@pytest.mark.parametrize(
+    ("wrap", "options"),
+    [
+        (vec_env.VecNormalize, {}),
+        (lambda venv: vec_env.VecFrameStack(venv, 3), {}),
+        (lambda venv: vec_env.VecCheckNan(venv, raise_exception=True), {}),
+        (vec_env.VecTransposeImage, {"obs_type": "rgb"}),
+    ],
+)
+def test_an_sb3_wrapper_cannot_tell_the_batch_from_singles(wrap, options):
+    def played(venv):
+        results = [venv.reset()]
+        for actions in actions_for(venv.action_space, 30, 3):
+            *arrays, infos = venv.step(actions)
+            results.append((arrays, [info.get("terminal_observation") for info in infos]))
+        return results
+
+    options = {"frameskip": 20, **options}
+    singles = make_dummy_vec_env(lambda: gym.make(ID, **options), 3, seed=0)
+    assert_same(played(wrap(make_vec_env(ID, 3, seed=0, **options))), played(wrap(singles)))
+
+
+def test_sb3_evaluates_from_the_reported_episodes():
+    class Idle:
+        def predict(self, observations, **_):
+            return np.zeros(len(observations), int), None
+
+    result = evaluate_policy(Idle(), make_vec_env(ID, 2), 4, return_episode_rewards=True)
+    assert result == ([-1] * 4, [13] * 4)
