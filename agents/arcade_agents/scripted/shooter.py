@@ -22,7 +22,7 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
     warning = obs[see.ENEMY_SPEED] * see.SPEED_SCALE * (2 * frameskip)
     lanes_down = round(y / see.LANE_HEIGHT)
     beside_corner = LEVEL_LANE + SHIP_LANES - min(lanes_down, 1)
-    coming = (1 - obs[see.NEAREST + beside_corner]) * rules.RIGHT < warning
+    coming = obs[see.NEAREST + beside_corner] > (1 - warning / rules.RIGHT) ** see.SHARPNESS
     passing = y + (1 - obs[see.BELOW]) * see.NEAR < see.LANE_HEIGHT + rules.PX
     if coming or passing or y - stride >= see.LANE_HEIGHT - rules.PX:
         return Controls(LEFT, UP, True)

@@ -9,12 +9,16 @@ LANES = 16
 LANE_HEIGHT = 40 * PX // 3  # one default step's flight; the middle six lanes are on a collision course
 LANES_TOP = -LANES // 2 * LANE_HEIGHT
 NEAR = 120 * PX
+EDGE = 40 * PX
+SHARPNESS = 4  # spends most of a lane's range on the last moments before contact
 CROWD = 8
 SPEED_SCALE = 400.0  # px/s
 
 LAYOUT = Layout()
 X = LAYOUT.add("x", "the ship: -1 at the left edge, 1 at the right")
 Y = LAYOUT.add("y", "-1 at the top edge, 1 at the bottom")
+AT_TOP = LAYOUT.add("at_top", "the top edge: 1 touching, 0 at 40 px or more")
+AT_BOTTOM = LAYOUT.add("at_bottom", "the bottom edge, likewise")
 RELOAD = LAYOUT.add("reload", "the share of the reload time still to wait")
 ENEMY_SPEED = LAYOUT.add("enemy_speed", "/ 400 px/s")
 SWARM = LAYOUT.add("swarm", "the chance that an enemy appears on a frame")
@@ -23,8 +27,8 @@ BELOW = LAYOUT.add("below", "the same, straight below")
 BEHIND = LAYOUT.add("behind", "the same, straight behind")
 NEAREST = LAYOUT.add(
     "lane{}_nearest",
-    "the nearest enemy ahead in the lane: 1 at the ship's nose, 0 at 512 px or none. Lane k holds enemies "
-    "from 13.3 (k - 8) to 13.3 (k - 7) px lower than the ship",
+    "the nearest enemy ahead in the lane: (1 - its gap from the ship's nose / 512 px) ^ 4, or 0 for none. "
+    "Lane k holds enemies from 13.3 (k - 8) to 13.3 (k - 7) px lower than the ship",
     LANES,
 )
 COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
@@ -34,6 +38,8 @@ COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
 def observe(s: State, seat: int, out: Observation) -> None:
     out[X] = s.x * (2 / (RIGHT - SHIP_SIZE)) - 1
     out[Y] = s.y * (2 / (BOTTOM - SHIP_SIZE)) - 1
+    out[AT_TOP] = max(1 - s.y * (1 / EDGE), 0.0)
+    out[AT_BOTTOM] = max(1 - (BOTTOM - SHIP_SIZE - s.y) * (1 / EDGE), 0.0)
     out[RELOAD] = max(s.loaded_frame - s.frame - 1, 0) / s.params.reload_frames
     out[ENEMY_SPEED] = s.params.enemy_speed * (1 / SPEED_SCALE)
     out[SWARM] = 1 - s.calm
@@ -53,6 +59,8 @@ def observe(s: State, seat: int, out: Observation) -> None:
             below = min(below, dy - SHIP_SIZE if dy >= 0 else NEAR)
         elif -ENEMY_HEIGHT < dy < SHIP_SIZE:
             behind = min(behind, -dx - ENEMY_WIDTH)
+    for entry in range(NEAREST, NEAREST + LANES):
+        out[entry] **= SHARPNESS
     out[ABOVE] = 1 - max(above, 0) * (1 / NEAR)
     out[BELOW] = 1 - max(below, 0) * (1 / NEAR)
     out[BEHIND] = 1 - behind * (1 / NEAR)

@@ -1,7 +1,7 @@
 """The built-in pilots, one for each difficulty level. They use the same stick and button as a player.
 
-0 points straight at its rival. 1 leads the target and charges. 2 keeps its distance and sidesteps shots.
-3 also allows for the star's pull when it aims, and meets shots by shooting them down.
+After a random opening, level 0 points straight at its rival, and level 1 leads the target and charges.
+Level 2 keeps its distance and sidesteps shots. Level 3 allows for the star's pull and shoots shots down.
 """
 
 import math
@@ -34,9 +34,12 @@ NO_SHOT = -1
 
 @compiled
 def opponent(s: State, seat: int) -> Controls:
-    if s.difficulty == 0:
-        return chase(s, seat)
     ship, rival = s.ships[seat], s.ships[1 - seat]
+    if (s.difficulty <= 1) & (s.frame <= OPENING_FRAMES):
+        turning = s.frame <= abs(ship.opening_turns)
+        return Controls((1.0 if ship.opening_turns > 0 else -1.0) if turning else 0.0, -1.0, False)
+    if s.difficulty == 0:
+        return chase(ship, rival)
     if s.difficulty == 1:
         return attack(s, ship, rival, CAUTIOUS_LEAD, 0.0, CHARGING_RANGE)
     if s.difficulty == 2:
@@ -45,12 +48,8 @@ def opponent(s: State, seat: int) -> Controls:
 
 
 @compiled
-def chase(s: State, seat: int) -> Controls:
-    """Level 0: point straight at the rival and fire."""
-    ship, rival = s.ships[seat], s.ships[1 - seat]
-    if s.frame <= OPENING_FRAMES:
-        turning = s.frame <= abs(ship.opening_turns)
-        return Controls((1.0 if ship.opening_turns > 0 else -1.0) if turning else 0.0, -1.0, False)
+def chase(ship: State, rival: State) -> Controls:
+    """Point straight at the rival and fire."""
     dx, dy = rival.x - ship.x, rival.y - ship.y
     ahead, right = seen_from(ship, dx, dy, 1.0)
     aimed = abs(right) * AIM_COS <= ahead * AIM_SIN
