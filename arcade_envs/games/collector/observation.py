@@ -32,7 +32,7 @@ TIME_LEFT = LAYOUT.add("time_left", "/ 60 s")
 TO_PLEASE = LAYOUT.add("to_please", "points still needed to please the friend, / 200; negative when ahead")
 VALUE = LAYOUT.add(
     "item{}_value",
-    "/ 35; 0 for an empty slot. Slots 0 to 4 hold good items and 5 to 8 bad, in the order that they will land",
+    "/ 35; 0 for an empty slot. Slots 0 to 4 hold good items and 5 to 8 bad, in their order of landing",
     SEEN,
 )
 DX = LAYOUT.add("item{}_dx", "its centre to the right of the player's, the shorter way round, / 400 px", SEEN)
@@ -59,4 +59,4 @@ def observe(s: State, seat: int, out: Observation) -> None:
             out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
             out[DX + slot] = shortest_way(item.x - s.x) * (1 / DX_SCALE)
             out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / Y_SCALE)
-            out[SPEED + slot] = item.speed * (1 / SPEED_SCALE)
+            out[SPEED + slot] = float(item.speed) * (1 / SPEED_SCALE)

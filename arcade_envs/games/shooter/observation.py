@@ -10,7 +10,7 @@ LANE_HEIGHT = 40 * PX // 3  # one default step's flight; the middle six lanes ar
 LANES_TOP = -LANES // 2 * LANE_HEIGHT
 NEAR = 120 * PX
 EDGE = 40 * PX
-SHARPNESS = 4  # spends most of a lane's range on the last moments before contact
+SHARPNESS = 4  # a power that spends most of a lane's range on the last moments before contact
 CROWD = 8
 SPEED_SCALE = 400.0  # px/s
 
@@ -60,7 +60,8 @@ def observe(s: State, seat: int, out: Observation) -> None:
         elif -ENEMY_HEIGHT < dy < SHIP_SIZE:
             behind = min(behind, -dx - ENEMY_WIDTH)
     for entry in range(NEAREST, NEAREST + LANES):
-        out[entry] **= SHARPNESS
+        squared = out[entry] * out[entry]  # not pow(), whose last bit varies by machine
+        out[entry] = squared * squared
     out[ABOVE] = 1 - max(above, 0) * (1 / NEAR)
     out[BELOW] = 1 - max(below, 0) * (1 / NEAR)
     out[BEHIND] = 1 - behind * (1 / NEAR)
