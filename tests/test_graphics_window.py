@@ -74,9 +74,10 @@ def test_full_screen_and_back(windows):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_no_display_is_one_clear_error():
     bare = {key: value for key, value in os.environ.items() if not key.endswith(("DISPLAY", "VIDEODRIVER"))}
-    bare["XDG_RUNTIME_DIR"] = os.devnull
+    bare.pop("XDG_RUNTIME_DIR", None)
     code = "from arcade_envs.graphics.window import *; assert not has_display(); Window('x', (9, 9))"
     result = subprocess.run([sys.executable, "-c", code], env=bare, capture_output=True, text=True)
+    assert result.stderr.startswith("Traceback")  # no driver spoke first
     assert result.stderr.splitlines()[-1] == "OSError: there is no display to open a window on"
 
 

@@ -5,10 +5,11 @@ import time
 from collections import deque
 from weakref import WeakSet
 
-from arcade_envs.graphics.sdl import pygame
+from arcade_envs.graphics.sdl import pygame, quiet_drivers
 
 HEADLESS_DRIVERS = ("offscreen", "dummy", "evdev")
 UNREAD_EVENTS = 1024  # the most kept for a window whose events nobody reads
+CATCH_UP = 0.05  # seconds of lateness that the next frames make up for
 
 _windows: "WeakSet[Window]" = WeakSet()
 
@@ -31,7 +32,8 @@ def _start_video() -> None:
     if not pygame.display.get_init():
         _drop_windows()
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SIGTERM would only close the window
-        pygame.display.init()
+        with quiet_drivers():
+            pygame.display.init()
 
 
 def _drop_windows() -> None:
@@ -58,8 +60,11 @@ class Window:
         self._pump()
         if self.closed:
             return
-        native = self._open()
-        screen = native.get_surface()
+        try:
+            screen = self._open().get_surface()
+        except pygame.error:  # other code restarted pygame's display, which destroys every window
+            self._drop()
+            screen = self._open().get_surface()
         place = surface.get_rect().fit(screen.get_rect())
         if place.size != screen.get_size():
             screen.fill("black")
@@ -67,12 +72,12 @@ class Window:
             crisp = place.width % surface.get_width() == 0 or surface.get_bitsize() < 24
             surface = (pygame.transform.scale if crisp else pygame.transform.smoothscale)(surface, place.size)
         screen.blit(surface, place)
-        native.flip()
+        self._open().flip()
         if fps > 0:
             # Deadlines add up exactly, where pygame's clock rounds to milliseconds and runs at 62.5.
             now = time.perf_counter()
-            self._due = max(self._due + 1 / fps, now)
-            time.sleep(self._due - now)
+            self._due = max(self._due + 1 / fps, now - CATCH_UP)
+            time.sleep(max(self._due - now, 0))
 
     def events(self) -> list[pygame.Event]:
         """This window's events since the last call, with those of no window, such as a gamepad's."""

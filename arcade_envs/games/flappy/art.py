@@ -49,7 +49,8 @@ def cloud(kind: int) -> Picture:
 def ground(_: int) -> Picture:
     repeat = GROUND_REPEAT // 2
     p = Picture(175 + repeat + 1, GROUND_HEIGHT // 2, zoom=2)
-    p.gradient(0, 58, (0xB07848, 0x9C6640, 0x86553A, 0x704634))
+    for top, colour in ((0, 0xB07848), (17, 0x9C6640), (33, 0x86553A), (46, 0x704634)):
+        p.fill(p.y > top, colour)  # plain bands do not change as they scroll, which keeps recordings small
     x = p.x % repeat
     for left, top, width in ((2, 20, 3), (10, 29, 2), (5, 39, 4), (12, 50, 3)):
         pebble = (x >= left) & (x < left + width) & (p.y > top) & (p.y < top + 2)
