@@ -22,7 +22,7 @@ def load(
     it is `trusted`, which a Stable-Baselines3 `.zip` needs.
     """
     check_names("agent option", options, SHAPING_OPTIONS)
-    name = source.strip().lower() if isinstance(source, str) else None
+    name = built_in_name(source)
     if name in BASELINES:
         if game is None:
             raise ValueError(f"the {name} agent needs a game: one of {', '.join(game_names())}")
@@ -30,4 +30,10 @@ def load(
 
     from arcade_agents.agent_file import load_saved
 
-    return load_saved(name if name == "pretrained" else source, game, trusted=trusted).fitted_to(options)
+    return load_saved(name or source, game, trusted=trusted).fitted_to(options)
+
+
+def built_in_name(source: str | os.PathLike[str]) -> str | None:
+    """The name of one of the agents that every game has, or None if `source` is a path."""
+    name = source.strip().lower() if isinstance(source, str) else None
+    return name if name in (*BASELINES, "pretrained") else None

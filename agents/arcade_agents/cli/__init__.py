@@ -13,6 +13,8 @@ COMMANDS = {
     "play": "play:play",
     "train": "train:train",
     "watch": "watch:watch",
+    "eval": "evaluate:evaluate",
+    "reference": "reference:reference",
     "replay": "replay:replay",
 }
 

@@ -13,6 +13,7 @@ from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.core.game import Game
 from arcade_envs.core.options import Options, observation_shape
+from arcade_envs.core.registry import game_name
 
 COLOURS = 3
 
@@ -92,7 +93,11 @@ def _implied_by_spaces(sees: Any, does: Any, game: Game) -> dict[str, Any]:
 
 
 def _options_trained_with(model: Any, game: Game) -> dict[str, Any]:
-    """A model that still holds one of our batches tells its game and frame skip, which spaces cannot."""
+    """What a model states, or the batch that it trained on shows. Spaces alone cannot give a frame skip."""
+    if isinstance(getattr(model, "game", None), str) and game_name(model.game) != game.name:
+        raise ValueError(f"this agent was made for {model.game}, not {game.name}")
+    if isinstance(stated := getattr(model, "options", None), Mapping):
+        return {name: stated[name] for name in SHAPING_OPTIONS if name in stated}
     engine = getattr(getattr(getattr(model, "env", None), "unwrapped", None), "engine", None)
     if engine is None:
         return {}

@@ -72,13 +72,34 @@ class Evaluation:
     @property
     def normalised(self) -> float | None:
         """The mean on a scale where random play is 0 and scripted play is 1."""
-        if self.reference is None:
-            return None
-        random, scripted = self.reference
-        return (self.mean - random) / (scripted - random)
+        return None if self.reference is None else normalise(self.mean, self.reference)
+
+    def summary(self) -> dict[str, Any]:
+        """The statistics and every episode's score, ready for JSON."""
+        return {
+            "game": self.game,
+            "difficulty": self.difficulty,
+            "episodes": len(self.scores),
+            "mean": self.mean,
+            "iqm": self.iqm,
+            "interval": self.interval,
+            "normalised": self.normalised,
+            "mean_length": float(self.lengths.mean()),
+            "scores": self.scores.tolist(),
+        }
 
     def __repr__(self) -> str:
         return (
             f"Evaluation({self.game}, difficulty={self.difficulty}, "
             f"episodes={len(self.scores)}, mean={self.mean:.6g})"
         )
+
+
+def normalise(score: float, reference: tuple[float, float]) -> float:
+    random, scripted = reference
+    return (score - random) / (scripted - random)
+
+
+def format_score(score: float) -> str:
+    """As many decimals as a score of its size needs."""
+    return f"{score:z,.{0 if abs(score) >= 1000 else 1 if abs(score) >= 10 else 2}f}"

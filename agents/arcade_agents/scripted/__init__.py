@@ -42,10 +42,15 @@ class ScriptedAgent(Agent):
         self._frameskip = parsed.frameskip
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
+        values = np.array(observations, np.float32, order="C")
+        if not np.abs(values).max(initial=0) <= 1:  # compiled code would index with whatever it is given
+            if np.isnan(values).any():
+                raise ValueError("the scripted agent was given an observation that holds NaN")
+            values.clip(-1, 1, out=values)
         positions = np.empty(len(observations), np.int64)
         play_batch, blank = _batch_player(self.game)
         sketch = blank.copy().view(self._state)
-        play_batch(np.array(observations, np.float32, order="C"), self._frameskip, sketch, positions)
+        play_batch(values, self._frameskip, sketch, positions)
         return self._action_for_position[positions]
 
     def fitted_to(self, options: Mapping[str, Any]) -> Agent:

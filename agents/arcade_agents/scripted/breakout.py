@@ -66,7 +66,7 @@ def worth_of_return(obs: Observation, frameskip: int, s: State, place: float) ->
 
 @compiled
 def draw_movers(obs: Observation, s: State) -> None:
-    s.params.paddle_width = obs[see.PADDLE_WIDTH] * see.WIDTH_SCALE
+    s.params.paddle_width = max(obs[see.PADDLE_WIDTH] * see.WIDTH_SCALE, 1.0)
     s.params.paddle_speed = max(obs[see.PADDLE_SPEED] * see.SPEED_SCALE * FPS, 1.0)
     s.paddle_x = (obs[see.PADDLE_X] + 1) * rules.WIDTH / 2
     s.ball_x = s.paddle_x + obs[see.BALL_DX] * rules.WIDTH - rules.BALL_SIZE / 2

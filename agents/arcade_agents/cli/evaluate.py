@@ -1,0 +1,129 @@
+"""`arcade-envs eval`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+import arcade_agents
+from arcade_agents import Agent, Evaluation
+from arcade_agents.cli.common import console, errors, open_game, parse_settings
+from arcade_agents.cli.train import EnvOptions
+from arcade_agents.cli.viewing import Trusted
+from arcade_agents.evaluation.result import format_score
+from arcade_agents.loading import built_in_name
+from arcade_envs import game_names
+from arcade_envs.core.checks import require_extra
+from arcade_envs.core.options import Options
+
+JSON_VERSION = 1
+
+
+def evaluate(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[GAME]...", help="The games (all, or a saved agent's own, unless given)."),
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="pretrained (the default), scripted, random, a run folder or a file. Repeat to compare."
+        ),
+    ] = None,
+    episodes: Annotated[int, typer.Option(help="Whole episodes for each agent and game.")] = 100,
+    seed: Annotated[int, typer.Option(help="Chooses the episodes, which every agent shares.")] = 0,
+    difficulty: Annotated[int | None, typer.Option(help="The level, from 0 (the default) to 3.")] = None,
+    opponent: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="An agent for the second seat of a duel.")
+    ] = None,
+    option: EnvOptions = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every episode's score.")] = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw to a .png, .svg or .pdf.")] = None,
+    trusted: Trusted = False,
+) -> None:
+    """Score agents on episodes that training never sees."""
+    options = parse_settings(option) | ({} if difficulty is None else {"difficulty": difficulty})
+    Options.parse(options)
+    if "opponent" in options:
+        raise ValueError("name the opponent with --opponent, not --option")
+    if plot is not None:
+        require_extra("train", "matplotlib")
+        from arcade_agents.evaluation import chart
+
+        chart.check_path(plot)
+
+    results = []
+    for source, player in _line_up(games or [], agent or ["pretrained"], trusted):
+        rival = {"opponent": arcade_agents.load(opponent, player.game, trusted=trusted)} if opponent else {}
+        with errors.status(Text(f"{player.game}: {source}")):
+            results.append(
+                (source, arcade_agents.evaluate(player, player.game, episodes, seed, **options, **rival))
+            )
+
+    if as_json:
+        typer.echo(json.dumps(_report(results, seed, opponent)))
+    else:
+        console.print(_table(results))
+    if plot is not None:
+        chart.draw(results, plot)
+        errors.print(f"Drew {plot}", markup=False, emoji=False, soft_wrap=True)
+
+
+def _line_up(games: list[str], sources: list[str], trusted: bool) -> list[tuple[str, Agent]]:
+    """Every agent for every game, all loaded first so that a mistake costs no waiting."""
+    names = [open_game(game).name for game in games]
+    homes = {}
+    if not names:  # each saved agent plays its own game, and the others join it there
+        saved = [source for source in sources if not built_in_name(source)]
+        homes = {source: arcade_agents.load(source, trusted=trusted).game for source in saved}
+        names = [open_game(game).name for game in homes.values() or game_names()]
+    players, skipped = [], []
+    for name in dict.fromkeys(names):
+        for source in dict.fromkeys(sources):
+            try:
+                if homes.get(source, name) == name:
+                    players.append((source, arcade_agents.load(source, name, trusted=trusted)))
+            except (ValueError, FileNotFoundError) as error:
+                if games:
+                    raise
+                skipped.append(error)  # a game from another package has no scripted or pretrained agent
+    if not players:
+        raise skipped[0]
+    for reason in skipped:
+        errors.print(f"Skipped: {reason}", markup=False, emoji=False, soft_wrap=True)
+    return players
+
+
+def _report(results: list[tuple[str, Evaluation]], seed: int, opponent: str | None) -> dict[str, Any]:
+    entries = []
+    for source, result in results:
+        options = {**result.options, **({"opponent": opponent} if opponent else {})}
+        entries.append({"agent": source, **result.summary(), "options": options})
+    return {"version": JSON_VERSION, "seed": seed, "results": entries}
+
+
+def _table(results: list[tuple[str, Evaluation]]) -> Table:
+    first = results[0][1]
+    caption = f"Level {first.difficulty}, episodes: {len(first.scores):,}. Normalised: random 0, scripted 1."
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, caption=caption)
+    table.add_column("Game", no_wrap=True)
+    table.add_column("Agent", overflow="fold")
+    for heading in ("Mean", "95% interval", "IQM", "Normalised"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for source, result in results:
+        interval = "-" if result.interval is None else " to ".join(map(format_score, result.interval))
+        normalised = "-" if result.normalised is None else f"{result.normalised:z.2f}"
+        cells = (
+            result.game,
+            source,
+            format_score(result.mean),
+            interval,
+            format_score(result.iqm),
+            normalised,
+        )
+        table.add_row(*map(Text, cells))
+    return table
