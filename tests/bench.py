@@ -9,9 +9,14 @@ from arcade_envs.testing.tools import mixed_params
 
 
 class Bench:
-    def __init__(self, game, difficulty=0, seed=0, **params):
+    def __init__(self, game, difficulty=0, seed=0, max_frames=None, **params):
         self.env = gym.make(
-            load_game(game).id, frameskip=1, full_action_space=True, difficulty=difficulty, params=params
+            load_game(game).id,
+            frameskip=1,
+            full_action_space=True,
+            difficulty=difficulty,
+            params=params,
+            max_num_frames_per_episode=max_frames,
         ).unwrapped
         self.observation, self.info = self.env.reset(seed=seed)
         self.s = self.env.state

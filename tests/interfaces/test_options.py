@@ -8,8 +8,11 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 
+import arcade_agents
 from arcade_envs import load_game, register_game, spacewar_v0
 from arcade_envs.core.registry import game_name
+from arcade_envs.interfaces.env import ArcadeEnv
+from arcade_envs.interfaces.vector import ArcadeVectorEnv
 from arcade_envs.sb3 import make_vec_env
 from arcade_envs.testing.tools import assert_same, difference, rollout
 
@@ -250,3 +253,12 @@ def test_a_wrong_or_taken_name_is_explained():
         load_game("brakeout")
     with pytest.raises(ValueError, match="already has the name"):
         register_game("Other/Flappy-v0", dataclasses.replace(load_game("flappy"), id="Other/Flappy-v0"))
+
+
+def test_perfect_play_ends_at_the_limit_through_the_bare_constructors():
+    agent = arcade_agents.load("scripted", "flappy")
+    for env in (ArcadeEnv("flappy"), ArcadeVectorEnv("flappy", 1)):
+        observation, _ = env.reset(seed=0)
+        for _ in range(18_000 // 4):
+            observation, _, terminated, truncated, info = env.step(agent.predict(observation)[0])
+        assert (terminated, truncated, info["score"]) == (False, True, 99)

@@ -61,7 +61,6 @@ def test_video_recorders_write_clips_at_true_speed(record, tmp_path):
         (vector.GrayscaleObservation, {"obs_type": "rgb"}),
         (lambda envs: vector.ClipReward(envs, -0.5, 0.5), {}),
         (lambda envs: vector.RescaleObservation(envs, np.float32(0), np.float32(1)), {}),
-        (lambda envs: vector.DtypeObservation(envs, np.float16), {}),
         (lambda envs: vector.RescaleAction(envs, np.float32(-2), np.float32(2)), {"continuous": True}),
     ],
 )

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arcade_envs.core.controller import ACTIONS
+from arcade_envs.core.options import MAX_FRAMES
 from arcade_envs.games.shooter import rules
 from arcade_envs.games.shooter.rules import DOWNWARD, FORWARD, PX, UPWARD
 from bench import Bench, assert_uniform, batch, everyone, extremes, limits
@@ -249,3 +250,12 @@ def test_skipping_frames_on_which_no_bullet_can_touch_changes_nothing(seed):
     assert [enemies(s) for s in lazy_states] == [enemies(s) for s in eager_states]
     assert [bullets(s) for s in lazy_states] == [bullets(s) for s in eager_states]
     assert lazy_states["score"].sum() > 100 * 1000
+
+
+def test_nothing_wraps_at_the_end_of_the_longest_game():
+    game = quiet(enemy_speed=limits("shooter", "enemy_speed")[1], max_frames=MAX_FRAMES)
+    game.s.frame = MAX_FRAMES - 50
+    game.s.score = most = 100 * (MAX_FRAMES - 50)
+    put_enemy(game.s, 500, 240)
+    assert game.play("FIRE", 100) == 1
+    assert (game.score, game.truncated) == (most + 100, True)

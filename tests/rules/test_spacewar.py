@@ -20,7 +20,7 @@ def heading(degrees):
 
 
 def degrees(body):
-    return (START + 4 * body["heading"]) % 360
+    return (START + 4 * body["heading"].astype(int)) % 360
 
 
 def polar(distance, angle, origin=(0, 0)):

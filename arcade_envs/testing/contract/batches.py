@@ -52,7 +52,7 @@ def compare_with_singles(game: Game, mode: AutoresetMode, steps: int, seed: int,
 
 def any_options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
     params: dict[str, Any] = {
-        param.name: (st.integers if param.is_integer else st.floats)(param.low, param.high)  # type: ignore[operator]
+        param.name: st.floats(param.low, param.high).map(round if param.is_integer else float)
         for param in game.params
     }
     choices: dict[str, Any] = {
@@ -108,6 +108,7 @@ class Batches:
         )
         assert native.seed(5) == dummy.seed(5)
         episodes = 0
+        changes: Any
         for changes in ({}, [{"difficulty": level} for level in range(COUNT)]):
             for venv in (native, dummy):
                 venv.set_options(changes)

@@ -1,9 +1,15 @@
-"""Rendering, pixel observations and keys."""
+"""Rendering, pixel observations, and play by hand."""
+
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from arcade_envs.core.game import LEVELS, Game
+from arcade_envs.graphics.sdl import pygame
+from arcade_envs.play.launch import arcade
+from arcade_envs.play.playing import Playing
 from arcade_envs.testing.tools import assert_same, make, make_batch, mixed_params, play, rollout
 
 
@@ -63,3 +69,29 @@ class Pictures:
 
     def test_the_keyboard_reaches_every_action(self, game: Game) -> None:
         assert set(make(game).get_keys_to_action().values()) >= set(range(1, len(game.actions)))
+
+    def test_a_person_can_play_it_to_the_end_in_the_arcade(
+        self, game: Game, monkeypatch: pytest.MonkeyPatch, tmp_path: Path
+    ) -> None:
+        monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)  # for the high scores
+        app = arcade(game.name, difficulty=LEVELS - 1, seed=0, muted=True)
+        try:
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN))
+            while not isinstance(playing := app.scenes[-1], Playing):  # the game compiles in the background
+                app.update()
+                time.sleep(0.02)
+            ready = pygame.image.tobytes(app.draw(), "RGB")
+            keys = next(keys for keys, action in make(game).get_keys_to_action().items() if action == 1)
+            for key in keys:
+                pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key))
+            app.update(10)
+            assert playing.match.states[0].frame == 10
+            assert pygame.image.tobytes(app.draw(), "RGB") != ready
+            for _ in range(game.max_frames // 60 + 10):
+                if app.scenes[-1] is playing:
+                    app.update(60)
+            assert playing.match.over
+            assert app.scenes[-1] is not playing
+            app.draw()
+        finally:
+            app.close()

@@ -51,7 +51,7 @@ class Seats:
         duel = ParallelDuel(game.name, **options)
         single = make(game, opponent=rival, **options)
         batch = make_batch(game, 2, opponent=rival, autoreset_mode="SameStep", **options)
-        venv = make_vec_env(game.id, 2, seed=0, opponent=rival, **options)
+        venv: Any = make_vec_env(game.id, 2, seed=0, opponent=rival, **options)
         seen, _ = duel.reset(seed=0)
         single.reset(seed=0), batch.reset(seed=0), venv.reset()
         for action in actions_for(single.action_space, 300):
