@@ -16,6 +16,8 @@ COMMANDS = {
     "eval": "evaluate:evaluate",
     "reference": "reference:reference",
     "replay": "replay:replay",
+    "crossplay": "crossplay:crossplay",
+    "sweep": "sweep:sweep",
 }
 
 app = typer.Typer(

@@ -11,6 +11,7 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
 from arcade_agents.cli.common import console, errors, open_game, parse_settings
+from arcade_agents.training.logs import score_text
 from arcade_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
@@ -22,6 +23,10 @@ EnvOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="NAME=VALUE", help="An environment option, such as obs_type=grayscale."),
 ]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A hyperparameter, such as learning_rate=1e-3."),
+]
 
 
 def train(
@@ -32,10 +37,7 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The run folder (runs/GAME-N unless given).")] = None,
     algo: Annotated[str | None, typer.Option(help="ppo (the default), a2c, dqn or sac.")] = None,
     option: EnvOptions = None,
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A hyperparameter, such as learning_rate=1e-3."),
-    ] = None,
+    overrides: Overrides = None,
     device: Annotated[str, typer.Option(help="Where torch runs: cpu, cuda, mps or auto.")] = "cpu",
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run in --out, or the game's newest.")
@@ -53,7 +55,7 @@ def train(
     if watch:
         require_extra("play", "pygame", "imageio")
     name = open_game(game).name
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    exit_on_sigterm()
     display = _Display(name)
     try:
         run = api.train(
@@ -76,7 +78,7 @@ def train(
             again = shlex.join(
                 ["arcade-envs", "train", name, "--resume", "--out", str(display.latest.folder)]
             )
-            _say(f"Stopped. Continue from the last checkpoint with: {again}", errors)
+            say(f"Stopped. Continue from the last checkpoint with: {again}", errors)
         raise
     finally:
         display.close()
@@ -100,11 +102,11 @@ class _Display:
 
     def show(self, run: "Run") -> None:
         previous, self.latest = self.latest, run
-        score = "-" if math.isnan(run.score) else _number(run.score)
+        score = "-" if math.isnan(run.score) else score_text(run.score)
         text = f"{run.fraction:4.0%}  {run.seconds:,.0f} s  {run.steps:,} steps  score {score}"
         if self._bar.disable:
             if previous and int(previous.fraction * 10) < int(run.fraction * 10):
-                _say(text, errors)
+                say(text, errors)
         elif run.seconds - self._drawn > 0.25 or run.fraction == 1:
             self._bar.start()
             self._bar.update(self._task, completed=run.fraction, description=text, refresh=True)
@@ -116,20 +118,19 @@ class _Display:
 
 
 def _report(game: str, run: "Run") -> None:
-    _say(
-        f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({run.steps / run.seconds:,.0f} a second)."
-    )
+    say(f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({run.steps / run.seconds:,.0f} a second).")
     if run.validation_score is not None:
         which = "the final one" if run.best_steps == run.steps else f"from step {run.best_steps:,}"
-        _say(f"The best agent, {which}, scores {_number(run.validation_score)} on validation episodes.")
-    _say(f"The run is in {run.folder}. Next:")
+        say(f"The best agent, {which}, scores {score_text(run.validation_score)} on validation episodes.")
+    say(f"The run is in {run.folder}. Next:")
     for command in ("watch", "eval"):
-        _say(f"  arcade-envs {command} {game} --agent {shlex.quote(str(run.folder))}")
+        say(f"  arcade-envs {command} {game} --agent {shlex.quote(str(run.folder))}")
 
 
-def _number(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:.1f}" if abs(score) >= 10 else f"{score:.2f}"
+def exit_on_sigterm() -> None:
+    """Leave through `finally` blocks, as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
 
-def _say(text: str, where: Any = console) -> None:
+def say(text: str, where: Any = console) -> None:
     where.print(text, markup=False, emoji=False, soft_wrap=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from arcade_agents.agent_file import load_saved
 from arcade_agents.training import folder as folders
-from arcade_agents.training.settings import DEFAULT_SECONDS, Budget, Settings
+from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import require_extra
 from arcade_envs.core.registry import game_name
 
@@ -43,7 +43,7 @@ def train(
     """
     require_training()
     game = game_name(game)
-    budget = None if seconds is None and steps is None else Budget(seconds, steps)
+    budget = Budget.given(seconds, steps)
     options, hyperparameters = dict(options or {}), dict(hyperparameters or {})
     folder = None if out is None else Path(out).expanduser()
     parent: Any = None
@@ -53,10 +53,9 @@ def train(
         _check_same(
             settings, {"game": game, "algo": algo and algo.lower(), "seed": seed}, options, hyperparameters
         )
-        if budget not in (None, settings.budget):
-            settings = settings.extended(budget or settings.budget)
+        if (seconds, steps) != (None, None) and budget != settings.budget:
+            settings = settings.extended(budget)
     else:
-        budget = budget or Budget(DEFAULT_SECONDS)
         settings = Settings.plan(
             game, algo or "ppo", 0 if seed is None else seed, budget, options, hyperparameters
         )

@@ -36,13 +36,14 @@ def draw_run(folder: Path, settings: Settings, best: tuple[int, float] | None) -
     save_figure(figure, folder / CURVE_NAME)
 
 
-def draw_references(axes: Any, game: str, levels: Sequence[int]) -> None:
-    """Random and scripted play at default options, averaged over `levels`, where they are known."""
+def draw_references(axes: Any, game: str, levels: Sequence[int]) -> bool:
+    """Random and scripted play at default options, averaged over `levels`. Returns whether they are known."""
     known = [scores for level in levels if (scores := reference_scores(game, level)) is not None]
     if known:
         random, scripted = np.mean(known, axis=0)
         axes.axhline(scripted, color="0.25", linestyle="--", linewidth=1, label="scripted")
         axes.axhline(random, color="0.5", linestyle=":", linewidth=1, label="random")
+    return bool(known)
 
 
 def style_axes(axes: Any, title: str, xlabel: str = "steps") -> None:

@@ -52,7 +52,7 @@ def export_agent(
 
 
 def agent_from_policy(
-    policy: BasePolicy,
+    policy: Any,
     game: str,
     options: Mapping[str, Any],
     normalizer: VecNormalize | None,
@@ -60,7 +60,7 @@ def agent_from_policy(
 ) -> NetworkAgent:
     parameters, head, strides = _portable_parameters(policy)
     tensors = {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
-    activation = _ACTIVATION_NAMES.get(policy.activation_fn)  # type: ignore[arg-type]
+    activation = _ACTIVATION_NAMES.get(policy.activation_fn)
     if activation is None:
         raise ValueError(f"agent files take the activations {', '.join(ACTIVATION_MODULES)}")
     if normalizer is not None and normalizer.norm_obs:
@@ -130,7 +130,7 @@ def _portable_parameters(policy: Any) -> tuple[dict[str, torch.Tensor], str, tup
     elif isinstance(policy, SACPolicy):
         encoder, head = policy.actor.features_extractor, "squashed_gaussian"
         parameters |= _numbered("policy", [*policy.actor.latent_pi, policy.actor.mu])
-        parameters |= dict(policy.actor.log_std.named_parameters("log_std"))  # type: ignore[union-attr]
+        parameters |= dict(policy.actor.log_std.named_parameters("log_std"))  # type: ignore[attr-defined]
     else:
         raise ValueError(
             f"agent files hold the policies of PPO, A2C, DQN and SAC, not {type(policy).__name__}"

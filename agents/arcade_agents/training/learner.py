@@ -49,9 +49,7 @@ class Learner:
         """Start the games. This compiles what a round needs, so that the clock need not wait for it."""
         self.model.learn(0, self.episodes)
         start = self.env.clone_state()
-        self.env.step(
-            np.zeros((self.env.num_envs, *self.env.action_space.shape), self.env.action_space.dtype)
-        )
+        self.env.step(np.array([self.env.action_space.sample()] * self.env.num_envs))
         self.env.restore_state(start)
 
     def start_from(self, agent: NetworkAgent) -> None:

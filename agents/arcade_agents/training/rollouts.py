@@ -33,7 +33,7 @@ class QuickNormalize(VecNormalize):
         if self.steps % STATISTICS_EVERY == 0:
             self.ret_rms.update(self.returns)
             if self.norm_obs:
-                self.obs_rms.update(observations)  # type: ignore[union-attr, arg-type]
+                self.obs_rms.update(observations)  # type: ignore[arg-type]
                 self._refresh()
         self.steps += 1
         ended = dones.nonzero()[0].tolist()

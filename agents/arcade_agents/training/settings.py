@@ -28,11 +28,15 @@ class Budget:
 
     def __post_init__(self) -> None:
         if (self.seconds is None) == (self.steps is None):
-            raise ValueError("give either seconds or steps")
+            raise ValueError("give either seconds or steps, not both")
         if self.steps is None:
             object.__setattr__(self, "seconds", check_float("seconds", self.seconds, 0.001, 1e8))
         else:
             object.__setattr__(self, "steps", check_int("steps", self.steps, 1, 2**50))
+
+    @classmethod
+    def given(cls, seconds: float | None, steps: int | None) -> "Budget":
+        return cls(DEFAULT_SECONDS if seconds is None and steps is None else seconds, steps)
 
     def fraction(self, seconds: float, steps: int) -> float:
         return min(1.0, seconds / self.seconds if self.seconds else steps / (self.steps or 1))
@@ -91,21 +95,13 @@ class Settings:
         return json.dumps({"version": VERSION, **dataclasses.asdict(self), "versions": versions}, indent=2)
 
     @classmethod
-    def from_json(cls, data: bytes) -> "Settings":
-        try:
-            stored = json.loads(data)
-            if check_int("version", stored["version"], 1, 2**31) > VERSION:
-                raise ValueError(f"it has version {stored['version']}, and this release reads {VERSION}")
-            options, recipe = dict(stored["options"]), dict(stored["recipe"])
-            if "difficulty" in options:
-                recipe.pop("levels")
-            budget = Budget(**stored["budget"])
-            settings = cls.plan(stored["game"], stored["algo"], stored["seed"], budget, options, recipe)
-            return dataclasses.replace(settings, command=str(stored["command"]))
-        except KeyError as error:
-            raise ValueError(f"it lacks {error}") from None
-        except (TypeError, RecursionError) as error:
-            raise ValueError(f"it is malformed: {error}") from None
+    def from_stored(cls, stored: dict[str, Any]) -> "Settings":
+        options, recipe = dict(stored["options"]), dict(stored["recipe"])
+        if "difficulty" in options:
+            recipe.pop("levels")
+        budget = Budget(**stored["budget"])
+        settings = cls.plan(stored["game"], stored["algo"], stored["seed"], budget, options, recipe)
+        return dataclasses.replace(settings, command=str(stored["command"]))
 
 
 def _plain_number(value: Any) -> Any:

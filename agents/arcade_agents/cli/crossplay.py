@@ -1,0 +1,59 @@
+"""`arcade-envs crossplay`."""
+
+import contextlib
+import json
+import math
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from arcade_agents.cli.common import console, open_game
+from arcade_envs.core.options import Options
+
+if TYPE_CHECKING:
+    from arcade_agents.crossplay import CrossPlay
+
+
+def crossplay(
+    game: Annotated[str, typer.Argument(help="A game for two.")] = "spacewar",
+    agent: Annotated[
+        list[str] | None, typer.Option(help="A run, a file, 'pretrained' or 'random'; repeat it for more.")
+    ] = None,
+    episodes: Annotated[int, typer.Option(help="Games for each pair.")] = 200,
+    seed: Annotated[int, typer.Option(help="Picks the evaluation episodes.")] = 0,
+    trusted: Annotated[bool, typer.Option("--trusted", help="Allow SB3 zips, which can run code.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+) -> None:
+    """Rate agents against each other, the scripted agent and the built-in levels."""
+    from arcade_agents import load
+    from arcade_agents.crossplay import cross_play
+
+    name = open_game(game).name
+    agents = {source: load(source, name, trusted=trusted) for source in agent or ["pretrained"]}
+    frameskip = Options.parse(next(iter(agents.values())).options).frameskip
+    with contextlib.suppress(ValueError):  # a game from another package may have no scripted agent
+        agents.setdefault("scripted", load("scripted", name, frameskip=frameskip))
+    result = cross_play(agents, name, episodes, seed)
+    if as_json:
+        counts = {"wins": result.wins.tolist(), "draws": result.draws.tolist()}
+        print(json.dumps({"game": name, "players": result.names, **counts, "ratings": result.ratings}))
+    else:
+        console.print(_table(result))
+        console.print(f"Wins less losses a game for the row's player, over {episodes:,} games a pair.")
+
+
+def _table(result: "CrossPlay") -> Table:
+    ratings = list(result.ratings.values())
+    order = sorted(range(len(ratings)), key=lambda player: -ratings[player])
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("")
+    table.add_column("Player", overflow="fold")
+    for heading in ("Rating", *(f"v {rank}" for rank in range(1, len(order) + 1))):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for rank, player in enumerate(order, 1):
+        cells = ["" if math.isnan(score) else f"{score:+.2f}" for score in result.scores[player, order]]
+        table.add_row(str(rank), Text(result.names[player]), f"{ratings[player]:.0f}", *cells)
+    return table

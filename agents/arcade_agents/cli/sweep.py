@@ -1,0 +1,113 @@
+"""`arcade-envs sweep`."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from arcade_agents.cli.common import console, errors, parse_settings
+from arcade_agents.cli.train import EnvOptions, Overrides, Seconds, Steps, exit_on_sigterm, say
+from arcade_agents.training.logs import score_text
+from arcade_envs import game_names
+
+if TYPE_CHECKING:
+    from arcade_agents.sweep import Result
+
+
+def sweep(
+    games: Annotated[list[str] | None, typer.Argument(help="The games (all unless given).")] = None,
+    seconds: Seconds = None,
+    steps: Steps = None,
+    seeds: Annotated[str, typer.Option(help="Such as 0,1,2 or 0-4.")] = "0-2",
+    levels: Annotated[str, typer.Option(help="Difficulties to train and score on, such as 0,3.")] = "0",
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=A,B", help="Values to try for a hyperparameter, an option or algo."),
+    ] = None,
+    algo: Annotated[str, typer.Option(help="ppo, a2c, dqn or sac.")] = "ppo",
+    option: EnvOptions = None,
+    overrides: Overrides = None,
+    episodes: Annotated[int, typer.Option(help="Evaluation episodes for each job.")] = 100,
+    out: Annotated[Path, typer.Option(help="The sweep's folder. Jobs finished there are skipped.")] = Path(
+        "runs/sweep"
+    ),
+    workers: Annotated[int | None, typer.Option(help="Jobs at once (one a core unless given).")] = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+) -> None:
+    """Train and evaluate over games, seeds, levels and settings, and write one report."""
+    from arcade_agents.sweep import plan_sweep, run_sweep
+    from arcade_agents.sweep.runner import REPORT_NAME
+
+    jobs = plan_sweep(
+        games or game_names(),
+        seconds=seconds,
+        steps=steps,
+        seeds=_numbers("--seeds", seeds),
+        levels=_numbers("--levels", levels),
+        vary=_grid(vary or []),
+        algo=algo,
+        options=parse_settings(option),
+        hyperparameters=parse_settings(overrides),
+        episodes=episodes,
+    )
+    exit_on_sigterm()
+    say(f"Jobs: {len(jobs):,}. Any that {out} already holds are skipped.", errors)
+    results = run_sweep(jobs, out, workers=workers, ray=ray, on_result=_announce)
+    _print_table(results)
+    say(f"The report is {out / REPORT_NAME}")
+    if failed := sum(result.error is not None for result in results):
+        say(f"{failed:,} of {len(results):,} jobs failed. The same command tries them again.", errors)
+        raise typer.Exit(1)
+
+
+def _numbers(flag: str, text: str) -> list[int]:
+    numbers: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,10})(?:-([0-9]{1,10}))?\s*", part)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not 0 < len(span) <= 10_000 - len(numbers):
+            raise ValueError(f"{flag} takes up to 10,000 whole numbers, as in 0,1,2 or 0-4, not {text!r}")
+        numbers += span
+    return numbers
+
+
+def _grid(pairs: list[str]) -> dict[str, list[Any]]:
+    grid: dict[str, list[Any]] = {}
+    for pair in pairs:
+        name, _, text = (part.strip() for part in pair.partition("="))
+        if not (name and text):
+            raise ValueError(f"--vary takes NAME=A,B, not {pair!r}")
+        try:
+            values = json.loads(f"[{text}]")  # which keeps [64,64],[128,128] whole
+        except (ValueError, RecursionError):
+            values = [parse_settings([f"value={word}"])["value"] for word in text.split(",")]
+        grid.setdefault(name, []).extend(values)
+    return grid
+
+
+def _announce(result: "Result", remaining: int) -> None:
+    from arcade_agents.sweep.summary import setting_of
+
+    job = result.job
+    verdict = f"failed: {result.error}" if result.error else f"scored {score_text(result.scores.mean())}"
+    title = f"{job.settings.game}, level {job.level}, {setting_of(job)}, seed {job.settings.seed}"
+    say(f"[{remaining:,} left] {title} {verdict}", errors)
+
+
+def _print_table(results: "list[Result]") -> None:
+    from arcade_agents.sweep.summary import HEADINGS, INTERVAL_NOTE, grouped
+
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
+    for heading in HEADINGS:
+        words = heading in ("Game", "Setting")
+        table.add_column(heading, justify="left" if words else "right", overflow="fold", no_wrap=not words)
+    for group in grouped(results):
+        table.add_row(*map(Text, group.cells()))
+    if table.rows:
+        console.print(table)
+        console.print(INTERVAL_NOTE)

@@ -1,0 +1,259 @@
+"""Sweeps on local processes and on a real Ray cluster."""
+
+import contextlib
+import csv
+import json
+import os
+import runpy
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from arcade_agents import evaluate, load
+from arcade_agents.sweep import plan_sweep, run_sweep
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+NOT_A_NUMBER = "=1+<b>2</b>"
+
+
+@pytest.fixture(scope="module")
+def jobs(tiny):
+    vary = {"params.gravity": [NOT_A_NUMBER, 0.25]}
+    return plan_sweep(
+        ["flappy"], steps=1024, seeds=[0, 1], levels=[1], vary=vary, hyperparameters=tiny, episodes=5
+    )
+
+
+@pytest.fixture(scope="module")
+def swept(jobs, tmp_path_factory):
+    out = tmp_path_factory.mktemp("sweep")
+    return out, run_sweep(jobs, out, workers=1)
+
+
+def rows_of(folder):
+    return list(csv.DictReader((folder / "results.csv").read_text().splitlines()))
+
+
+def test_a_grid_has_a_job_for_each_combination():
+    vary = {"algo": ["ppo", "a2c"], "gamma": [0.9, 0.99, 0.99], "frameskip": [2]}
+    jobs = plan_sweep(["flappy", "Breakout"], steps=10, seeds=[0, 1], levels=[0, 3], vary=vary)
+    assert len({job.name for job in jobs}) == len(jobs) == 2 * 2 * 2 * 2 * 2
+    last = jobs[-1].settings
+    assert (last.game, last.algo, last.recipe["gamma"], last.recipe["levels"]) == (
+        "breakout",
+        "a2c",
+        0.99,
+        [3],
+    )
+    assert (last.options["frameskip"], last.options["num_threads"]) == (2, 1)
+    assert plan_sweep(["flappy"], steps=11)[0].name != plan_sweep(["flappy"], steps=10)[0].name
+
+
+def test_failed_jobs_are_reported_and_the_rest_go_on(swept):
+    out, results = swept
+    assert ["gravity must be" in (result.error or "") for result in results] == [True, True, False, False]
+    last = results[-1]
+    again = evaluate(load(last.folder), "flappy", 5, difficulty=1, params={"gravity": 0.25})
+    np.testing.assert_array_equal(last.scores, again.scores)
+    rows = rows_of(out)
+    assert [bool(row["error"]) for row in rows] == [True, True, False, False]
+    assert float(rows[-1]["mean"]) == again.mean
+    assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_users_text_stays_text(swept):
+    page = (swept[0] / "report.html").read_text()
+    assert "=1+&lt;b&gt;2" in page
+    assert "<b>" not in page
+    assert rows_of(swept[0])[0]["params.gravity"] == f"'{NOT_A_NUMBER}"
+
+
+def test_finished_jobs_are_skipped_and_pooled(swept, jobs, tmp_path, command, tiny):
+    out = shutil.copytree(swept[0], tmp_path / "again")
+    for job, score in zip(jobs[2:], (10, 14), strict=True):
+        path = out / "jobs" / job.name / "result.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"scores": [score] * 5}))
+    fixed = [word for name, value in tiny.items() for word in ("--set", f"{name}={value}")]
+    words = [
+        "sweep",
+        "flappy",
+        "--steps",
+        1024,
+        "--seeds",
+        "0-1",
+        "--levels",
+        1,
+        "--episodes",
+        5,
+        "--out",
+        out,
+    ]
+    code, printed = command(*words, "--vary", "params.gravity=.25", *fixed)
+    assert code == 0
+    assert "12.0" in printed
+    assert "-13.4 to 37.4" in printed  # 12.706 standard errors of 2, on one degree of freedom
+    path.write_text('{"version": 2}')
+    code, printed = command(*words, "--vary", "params.gravity=.25", *fixed)
+    assert (code, "version 2" in printed) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--seeds 3-1", "--seeds takes"),
+        ("--seeds 0-9999", "number of jobs"),
+        ("--levels 4", "a level must be"),
+        ("--vary gamma", "NAME=A,B"),
+        ("--vary gama=0.9,0.99", "Did you mean 'gamma'"),
+        ("--vary policy_layers=[64,64],[0]", "each of policy_layers"),
+        ("--vary gamma=0.9 --set gamma=0.8", "both fixed and varied"),
+        ("--option difficulty=2", "--levels"),
+        ("--workers 0", "workers must be"),
+        ("--ray local", "HOST:PORT"),
+    ],
+)
+def test_a_mistake_stops_the_sweep_before_any_job(words, cause, command):
+    code, printed = command("sweep", *words.split())
+    assert (code, cause in printed) == (1, True)
+
+
+def test_a_ray_address_where_nothing_listens_is_refused(jobs, tmp_path):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(ConnectionError, match="no Ray cluster answers"):
+            run_sweep(jobs, tmp_path, ray=f"127.0.0.1:{reserved.getsockname()[1]}")
+
+
+@contextlib.contextmanager
+def started(words, log, **keywords):
+    """A process that ends, with all of its descendants, when the block does."""
+    with log.open("w") as file:
+        process = subprocess.Popen(list(map(str, words)), stdout=file, stderr=subprocess.STDOUT, **keywords)
+    try:
+        yield process
+    finally:
+        for member in family([process]):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                member.kill()
+        process.wait()
+
+
+def family(processes):
+    heads = [psutil.Process(process.pid) for process in processes if process.poll() is None]
+    return heads + [child for head in heads for child in head.children(recursive=True)]
+
+
+def wait_for(find, process, log):
+    deadline = time.monotonic() + 240
+    while not (found := find()):
+        assert process.poll() is None, log.read_text()
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.05)
+    return found
+
+
+def training_worker(processes):
+    """A descendant that holds a run folder's lock, and so is in the middle of a job."""
+    for member in family(processes):
+        with contextlib.suppress(psutil.Error):
+            if any(Path(file.path).parent.name.startswith("arcade-envs-") for file in member.open_files()):
+                return member
+    return None
+
+
+def sockets_of(processes):
+    found = []
+    for member in family(processes):
+        with contextlib.suppress(psutil.Error):
+            found += member.net_connections()
+    return found
+
+
+def sweep_words(out, *more):
+    grid = [
+        "collector",
+        "--steps",
+        200_000,
+        "--seeds",
+        "0-2",
+        "--episodes",
+        10,
+        "--set",
+        "validation_episodes=2",
+    ]
+    return [sys.executable, "-m", "arcade_agents", "sweep", *grid, "--out", out, *more]
+
+
+def check_same_results(first, second):
+    ours, theirs = ([row | {"seconds": ""} for row in rows_of(folder)] for folder in (first, second))
+    assert ours == theirs
+    assert [row["error"] for row in ours] == [""] * 3
+    for row in ours:
+        agent = Path("jobs", row["job"], "best.safetensors")
+        assert (first / agent).read_bytes() == (second / agent).read_bytes()
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("undisturbed")
+    subprocess.run(list(map(str, sweep_words(out, "--workers", 1))), check=True, capture_output=True)
+    return out
+
+
+@pytest.mark.slow
+def test_local_workers_open_no_port_and_a_lost_ones_job_is_retried(undisturbed, tmp_path):
+    log, crowded = tmp_path / "log", os.environ | {"OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8"}
+    with started(sweep_words(tmp_path / "out", "--workers", 2), log, env=crowded) as sweep:
+        worker = wait_for(lambda: training_worker([sweep]), sweep, log)
+        assert not sockets_of([sweep])
+        assert worker.environ()["OMP_NUM_THREADS"] == worker.environ()["OPENBLAS_NUM_THREADS"] == "1"
+        worker.kill()
+        assert sweep.wait(240) == 0, log.read_text()
+    check_same_results(tmp_path / "out", undisturbed)
+
+
+@pytest.mark.slow
+def test_a_ray_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, tmp_path):
+    with contextlib.ExitStack() as stack:
+        # Not under tmp_path, because Ray's sockets need short paths.
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        env = os.environ | runpy.run_path(str(EXAMPLES / "loopback.py"))["loopback_environment"](home)
+        env |= {"RAY_TMPDIR": str(home), "PYTHONUNBUFFERED": "1"}
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        address = f"127.0.0.1:{port}"
+        start = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats"]
+        start += ["--node-ip-address=127.0.0.1", "--num-cpus=1", "--object-store-memory=100000000"]
+        start += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
+        roles = {
+            "head": ["--head", f"--port={port}", "--include-dashboard=false"],
+            "node": [f"--address={address}"],
+        }
+        nodes = []
+        for name, role in roles.items():
+            log, own_folder = tmp_path / f"{name}.log", tmp_path / name
+            own_folder.mkdir()
+            nodes.append(stack.enter_context(started(start + role, log, env=env, cwd=own_folder)))
+            wait_for(lambda log=log: "Ray runtime started" in log.read_text(), nodes[-1], log)
+
+        # The sweep's folder is a relative path that only the driver knows.
+        log = tmp_path / "sweep.log"
+        sweep = stack.enter_context(started(sweep_words("out", "--ray", address), log, env=env, cwd=tmp_path))
+        worker = wait_for(lambda: training_worker(nodes[1:]), sweep, log)
+        worker.kill()
+        addresses = {
+            end.ip for each in sockets_of([*nodes, sweep]) for end in (each.laddr, each.raddr) if end
+        }
+        assert sweep.wait(240) == 0, log.read_text()
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not list((tmp_path / "node").iterdir())
+    check_same_results(tmp_path / "out", undisturbed)
