@@ -146,9 +146,12 @@ class App:
         elif event.type in (*PAD_EVENTS, pygame.JOYDEVICEREMOVED):
             if command := self._pads.read(event):
                 scene.command(command)
-        elif event.type != pygame.KEYDOWN:
-            return
-        elif event.key == pygame.K_F11 or (event.key == pygame.K_f and not scene.typing):
+        elif event.type == pygame.KEYDOWN:
+            self._press(event, scene)
+
+    def _press(self, event: pygame.Event, scene: Scene) -> None:
+        self._notice_ends = 0
+        if event.key == pygame.K_F11 or (event.key == pygame.K_f and not scene.typing):
             self.window.toggle_fullscreen()
         elif event.key == pygame.K_m and not scene.typing:
             self.speaker.muted = not self.speaker.muted

@@ -46,30 +46,35 @@ class Dialog(Card):
     """It closes, then acts on the choice. Escape picks the choice named `escape`."""
 
     def __init__(
-        self, beneath: Scene, verdict: Verdict, choices: dict[str, Callable[[], None]], escape: str
+        self,
+        beneath: Scene,
+        verdict: Verdict,
+        choices: dict[str, Callable[[], None]],
+        escape: str,
+        draw_aside: Callable[[pygame.Surface], None] = lambda stage: None,
     ) -> None:
         super().__init__(beneath, verdict)
-        self._choices, self._escape = choices, escape
+        self.choices, self._escape, self._draw_aside = choices, escape, draw_aside
         self.row = 0
 
     def key(self, event: pygame.Event) -> None:
-        if event.key == pygame.K_p and "Resume" in self._choices:
+        if event.key == pygame.K_p and "Resume" in self.choices:
             self.command(Command.BACK)
         else:
             super().key(event)
 
     def command(self, command: Command) -> None:
         if command in VERTICAL:
-            self.row = (self.row + VERTICAL[command]) % len(self._choices)
+            self.row = (self.row + VERTICAL[command]) % len(self.choices)
             self.app.speaker.play("move")
         elif command in (Command.CHOOSE, Command.BACK):
             self.app.speaker.play("choose")
             self.app.pop()
-            self._choices[self._escape if command is Command.BACK else list(self._choices)[self.row]]()
+            self.choices[self._escape if command is Command.BACK else list(self.choices)[self.row]]()
 
     def draw(self, stage: pygame.Surface) -> None:
-        area = self.draw_card(stage, len(self._choices) * CHOICE_PITCH)
-        for row, label in enumerate(self._choices):
+        area = self.draw_card(stage, len(self.choices) * CHOICE_PITCH)
+        for row, label in enumerate(self.choices):
             line = pygame.Rect(area.left + 90, area.top + row * CHOICE_PITCH, WIDTH - 180, CHOICE_PITCH - 2)
             if row == self.row:
                 ui.panel(stage, line, ui.GOLD, ui.mix(ui.PANEL, ui.GOLD, 0.16))
@@ -80,6 +85,7 @@ class Dialog(Card):
                 ui.WHITE if row == self.row else ui.GREY,
                 anchor="center",
             )
+        self._draw_aside(stage)
         ui.hints(stage, [*MENU_HINTS, ("ESC", self._escape.lower())])
 
 
@@ -107,9 +113,9 @@ class NameEntry(Card):
         if event.key == pygame.K_BACKSPACE:
             self.command(Command.LEFT)
         elif letter and letter in LETTERS:
-            if self._touched or letter != " ":  # someone may still be tapping the fire key
+            if self._touched or letter != " ":  # space and the arrows may be left over from the game
                 self._change((self.name if self._touched else "") + letter)
-        elif event.key in COMMAND_OF_KEY and not event.unicode.isalpha():
+        elif COMMAND_OF_KEY.get(event.key) in (Command.CHOOSE, Command.BACK):
             self.command(COMMAND_OF_KEY[event.key])
 
     def command(self, command: Command) -> None:
@@ -136,7 +142,7 @@ class NameEntry(Card):
             stage.fill(ui.GOLD if cursor else ui.EDGE, slot)
             colour = ui.WHITE if self._touched else ui.GREY
             ui.write(stage, self.name[place : place + 1], slot.move(0, -2).midtop, colour, 5, "midbottom")
-        ui.hints(stage, [("UP DOWN", "turn a letter"), ("LEFT RIGHT", "remove, add"), ("ENTER", "save")])
+        ui.hints(stage, [("ENTER", "save"), ("PAD", "up and down turn a letter, right adds one")])
 
     def _change(self, name: str) -> None:
         self.name, self._touched = name[:NAME_LENGTH], True

@@ -12,9 +12,20 @@ from arcade_envs.play import stage as ui
 from arcade_envs.play.pilot import Pilot
 
 PADDING = 14
+WIDEST_FIELD, WIDEST_PANEL, LOWEST_PANEL = 600, 520, 480
 MOST_ACTIONS = 6
 VALUES_KEPT = 150
 TRACK = ui.mix(ui.PANEL, ui.EDGE, 0.5)
+
+
+def _side_by_side(width: int, height: int) -> tuple[pygame.Rect, pygame.Rect]:
+    """The field's place and the panel's, centred together."""
+    field = pygame.Rect(0, 0, min(width, WIDEST_FIELD), ui.BODY.height)
+    panel = pygame.Rect(0, 0, min(ui.STAGE.width - field.width - 3 * PADDING, WIDEST_PANEL), 0)
+    panel.height = min(max(height, LOWEST_PANEL), ui.BODY.height) + 4
+    field.midleft = (ui.STAGE.width - field.width - PADDING - panel.width) // 2, ui.BODY.centery
+    panel.midleft = field.right + PADDING, ui.BODY.centery
+    return field, panel
 
 
 class Inspector:
@@ -25,19 +36,22 @@ class Inspector:
         self.probabilities: np.ndarray | None = None
         self.values: deque[float] = deque(maxlen=VALUES_KEPT)
 
-    def draw(self, stage: pygame.Surface, area: pygame.Rect) -> None:
+    def draw(self, stage: pygame.Surface) -> pygame.Rect:
+        """Returns the room that is left for the field."""
         self._inspect()
+        field, area = _side_by_side(*self._pilot.game.size)
         ui.panel(stage, area)
         room = area.inflate(-2 * PADDING, -2 * PADDING)
         y = self._draw_action(stage, room)
         if self.values:
             y = self._draw_value(stage, pygame.Rect(room.left, y, room.width, 44))
         ui.write(stage, "OBSERVES", (room.left, y), self._accent, anchor="topleft")
-        rest = pygame.Rect(room.left, y + ui.LINE, room.width, room.bottom - y - ui.LINE)
+        rest = pygame.Rect(room.left, y + 28, room.width, room.bottom - y - 28)
         if self._pilot.options.obs_type == "state":
             self._draw_vector(stage, rest)
         else:
             self._draw_images(stage, rest)
+        return field
 
     def _inspect(self) -> None:
         pilot = self._pilot
@@ -93,7 +107,7 @@ class Inspector:
             if width - indent >= 60:
                 break
         rows = math.ceil(len(names) / columns)
-        pitch, indent = min(area.height // rows, pitch + 6), min(indent, width * 2 // 3)
+        pitch, indent = min(area.height // rows, pitch * 8 // 5), min(indent, width * 2 // 3)
         number_width = 36 * scale * (width - indent >= 70 * scale)
         for index, (name, value) in enumerate(zip(names, self._pilot.observation.tolist(), strict=True)):
             x, y = area.left + index // rows * width, area.top + index % rows * pitch

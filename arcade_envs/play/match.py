@@ -8,6 +8,7 @@ import numpy as np
 
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Game
+from arcade_envs.core.kernels import kernels_for
 from arcade_envs.core.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.play.pilot import IDLE, Pilot
@@ -43,6 +44,7 @@ class Match:
             options["max_episode_steps"] = min(asked.max_episode_steps * frameskip, 2**31 - 1)
         env = ArcadeEnv(game.name, frameskip=1, **options)
         self._engine = env.engine
+        _ = kernels_for(game).step_one  # compiled now, and not while a window waits for its first frame
         self.recorder = Recorder(env, folder)
         self.restart(seed)
 

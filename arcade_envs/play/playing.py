@@ -19,7 +19,7 @@ from arcade_envs.play.verdict import Verdict, verdict_on
 from arcade_envs.play.watching import ReplayViewer
 from arcade_envs.replay.recorder import save_numbered
 
-SIDE_TABLE_WIDTH = 240
+TABLE = pygame.Rect(774, ui.BODY.centery - TABLE_HEIGHT // 2, 244, TABLE_HEIGHT)
 RECORD_FRAMES = 3 * FPS
 
 
@@ -45,6 +45,7 @@ class Playing(Scene):
         self._aftermath: Iterator[np.ndarray] = iter(())
         self._best = self._lobby.scores.best(self.game, self._lobby.level)
         self._record_at: int | None = None
+        self._claimed_place: int | None = None
 
     @property
     def music(self) -> Game | None:
@@ -97,10 +98,8 @@ class Playing(Scene):
         ui.header(stage, game.title, game.look.accent, against, self._standing())
         if self.app.scenes[-1] is not self:
             return
-        if game.seats == 1 and ui.STAGE.right - field.right >= SIDE_TABLE_WIDTH + 12:
-            table = pygame.Rect(0, field.top - 2, SIDE_TABLE_WIDTH, TABLE_HEIGHT)
-            table.centerx = (field.right + ui.STAGE.right) // 2
-            lobby.draw_table(stage, game, table)
+        if field.right < TABLE.left:
+            self._draw_table(stage)
         if self._rival.is_person:
             for player, x in enumerate((field.left // 2, (field.right + ui.STAGE.right) // 2)):
                 ui.write(stage, f"Player {player + 1}", (x, field.top + 24), game.look.accent, 3, "center")
@@ -108,14 +107,12 @@ class Playing(Scene):
                     ui.hints(stage, [hint], field.top + 70 + 36 * row, x)
         own = [] if self._rival.is_person else control_hints(game)
         ui.hints(stage, [*own, ("P", "pause"), ("M", "sound")])
-        if self.waiting:
-            keys, does = control_hints(game)[-1]
-            prompt = "Any control starts the duel" if self._rival.is_person else None
-            ui.prompt(stage, "GET READY", prompt or (keys, does.partition(";")[0]), field.move(0, 90).center)
+        if self.waiting and self._shown[0].frame:
+            ui.headline(stage, "Move when ready", self.app.frame)
+        elif self.waiting:
+            ui.prompt(stage, "GET READY", (own[0][0], "to start") if own else ("", "Move to start"), field)
         elif self._record_at is not None and self.app.frame < self._record_at + RECORD_FRAMES:
-            stage.fill(ui.NIGHT, ui.HEADER.inflate(-600, 0))
-            flash = ui.GOLD if self.app.frame // 10 % 2 else ui.WHITE
-            ui.write(stage, "NEW HIGH SCORE!", ui.HEADER.move(0, 2).center, flash, 3, "center")
+            ui.headline(stage, "NEW HIGH SCORE!", self.app.frame)
 
     def close(self) -> None:
         """A score that nobody put a name to, as when the window is closed, goes under the last name used."""
@@ -123,9 +120,13 @@ class Playing(Scene):
             self._claim(self._lobby.scores.last_name)
         self.match.close()
 
+    def _draw_table(self, stage: pygame.Surface) -> None:
+        if self._rival is COMPUTER:
+            self._lobby.draw_table(stage, self.game, TABLE, self._claimed_place)
+
     def _standing(self) -> str:
         if self.game.seats == 1:
-            return f"Best {max(self._best, self.unclaimed):,}"
+            return f"Best {max(self._lobby.scores.best(self.game, self._lobby.level), self.unclaimed):,}"
         won, lost = self.results[1], self.results[-1]
         return f"P1 {won} - {lost} P2" if self._rival.is_person else f"Won {won}  Lost {lost}"
 
@@ -157,7 +158,7 @@ class Playing(Scene):
                 "Save the replay": lambda: then_again(self._save_replay),
                 **self._exits(),
             }
-            self.app.push(Dialog(self, verdict, choices, "All games"))
+            self.app.push(Dialog(self, verdict, choices, "All games", self._draw_table))
 
         def then_again(action: Callable[[], None]) -> None:
             offer_choices()
@@ -191,6 +192,7 @@ class Playing(Scene):
         return self._lobby.scores.place_for(self.game, self._lobby.level, self.unclaimed)
 
     def _claim(self, name: str) -> None:
+        self._claimed_place = self._place()
         score, self.unclaimed = self.unclaimed, 0
         self._lobby.scores.add(self.game, self._lobby.level, name, score)
 

@@ -131,6 +131,16 @@ def header(stage: pygame.Surface, name: str, colour: Colour, middle: str = "", r
     write(stage, right, (HEADER.right - MARGIN, HEADER.centery + 2), GREY, anchor="midright")
 
 
+def headline(stage: pygame.Surface, text: str, frame: int) -> None:
+    """Glowing news in the middle of the header, where it hides nothing of a game under way."""
+    stage.fill(NIGHT, HEADER.inflate(-620, 0))
+    write(stage, text, HEADER.move(0, 2).center, glow(frame), 3, "center")
+
+
+def glow(frame: int) -> Colour:
+    return mix(GOLD, WHITE, abs(frame // 3 % 20 - 10) / 10)
+
+
 @functools.cache
 def keycaps(names: str) -> pygame.Surface:
     """A row of keys. LEFT, RIGHT, UP and DOWN are arrows."""
@@ -169,11 +179,11 @@ def hints(
         x += width + gap
 
 
-def prompt(stage: pygame.Surface, heading: str, detail: Hint | str, centre: Point) -> None:
-    """A box that says what the game is waiting for."""
-    keys, words = ("", detail) if isinstance(detail, str) else detail
-    box = pygame.Rect(0, 0, max(text_width(f"{keys} {words}"), 3 * text_width(heading) // 2) + 40, 88)
-    box.center = centre
+def prompt(stage: pygame.Surface, heading: str, detail: Hint, field: pygame.Rect) -> None:
+    """A box that says what the game is waiting for, above the middle of the field to hide little."""
+    width = max(keycaps(detail[0]).get_width() + text_width(detail[1]), 3 * text_width(heading) // 2)
+    box = pygame.Rect(0, 0, width + 40, 88)
+    box.center = field.centerx, field.top + field.height * 3 // 8
     panel(stage, box, GOLD)
     write(stage, heading, (box.centerx, box.top + 27), GOLD, 3, "center")
-    hints(stage, [(keys, words)], box.bottom - 26, box.centerx)
+    hints(stage, [detail], box.bottom - 26, box.centerx)

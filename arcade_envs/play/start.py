@@ -9,7 +9,7 @@ from arcade_envs.play.lobby import COMPUTER, FRIEND, LEVEL_NAMES, TABLE_HEIGHT, 
 from arcade_envs.play.playing import Playing
 
 LEFT = pygame.Rect(ui.MARGIN + 8, 60, 580, 580)
-PREVIEW = pygame.Rect(652, 68, 340, 372)
+PREVIEW = pygame.Rect(652, 68, 340, 380)
 TABLE = pygame.Rect(PREVIEW.left, LEFT.bottom - TABLE_HEIGHT, PREVIEW.width, TABLE_HEIGHT)
 CONTROL_PITCH = 34
 CHOICE_HEIGHT = 48
@@ -63,6 +63,8 @@ class Start(Scene):
         y = ui.paragraph(stage, game.summary, LEFT.move(0, 82), ui.WHITE)
         y = self._draw_controls(stage, y + 14)
         self._draw_legend(stage, y + 12)
+        if not game.look.legend:
+            ui.hints(stage, [("P", "pause"), ("M", "sound"), ("F", "full screen")], y + 36, LEFT.centerx)
 
         top = LEFT.bottom - 60 - game.seats * (CHOICE_HEIGHT + 8)
         for row, (label, value) in enumerate(self._choices):
@@ -77,8 +79,7 @@ class Start(Scene):
                     stage, direction, (middle[0] + side * 190, area.centery), accent if chosen else ui.EDGE
                 )
         prompt = "Starting..." if self._starting else "Press ENTER to start"
-        glow = ui.mix(ui.GOLD, ui.WHITE, abs(self.app.frame // 4 % 20 - 10) / 10)
-        ui.write(stage, prompt, (LEFT.centerx, LEFT.bottom - 24), glow, 3, "center")
+        ui.write(stage, prompt, (LEFT.centerx, LEFT.bottom - 24), ui.glow(self.app.frame), 3, "center")
 
         self._lobby.cabinet.draw(stage, game, PREVIEW, self.app.frame)
         if self.rival is COMPUTER:

@@ -141,21 +141,15 @@ class AgentViewer(Viewer):
             self.app.notify(f"Final score: {self.shown[0].score:,}")
 
     def draw(self, stage: pygame.Surface) -> None:
-        area = ui.BODY.inflate(-16, 0)
-        if self.inspecting:
-            area.width = min(self.game.size[0], 600) + 16
-            self._inspector.draw(
-                stage,
-                pygame.Rect(area.right + 6, area.top - 2, ui.STAGE.right - area.right - 18, area.height + 4),
-            )
+        area = self._inspector.draw(stage) if self.inspecting else ui.BODY
         who = "You have the controls" if self.by_hand else f"Agent: {self._name}"
-        field = self.draw_field(stage, area.inflate(-16, 0), who, level_name(self.shown[0].difficulty))
+        self.draw_field(stage, area, who, level_name(self.shown[0].difficulty))
         if self.by_hand:
             ui.hints(stage, [*control_hints(self.game), ("T", "hand back")])
         else:
             ui.hints(stage, [*TRANSPORT_HINTS, ("TAB", "panel"), ("T", "take over"), ("ESC", "quit")])
         if self._waiting and not self.match.over:
-            ui.prompt(stage, "YOUR TURN", "Any control goes on", field.move(0, 90).center)
+            ui.headline(stage, "Move when ready", self.app.frame)
 
     def close(self) -> None:
         self.match.close()
@@ -192,7 +186,7 @@ class ReplayViewer(Viewer):
         stage.fill(self.game.look.accent, (0, 0, ui.STAGE.width * frame // replay.frames, 3))
         ui.hints(stage, [*TRANSPORT_HINTS, ("R", "again"), ("ESC", "close")])
         if self.finished:
-            ui.prompt(stage, f"SCORE {replay.score:,}", ("R", "watch again"), field.center)
+            ui.prompt(stage, f"SCORE {replay.score:,}", ("R", "watch again"), field)
 
 
 def _clock(frames: int) -> str:

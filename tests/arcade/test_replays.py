@@ -1,0 +1,288 @@
+"""Recording, storing, checking and exporting replays."""
+
+import base64
+import contextlib
+import copy
+import dataclasses
+import json
+import subprocess
+import sys
+import zlib
+
+import gymnasium as gym
+import minari
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arcade_agents import load
+from arcade_envs import game_names, load_game, replay
+from arcade_envs.replay import Recorder, storage
+
+
+def play(env, steps=10**6, seed=0):
+    """Random play. Returns the observations."""
+    env.action_space.seed(seed)
+    seen = []
+    while len(seen) < steps:
+        observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
+        seen.append(observation)
+        if terminated or truncated:
+            break
+    return seen
+
+
+def played_again(recorded):
+    env = recorded.make_env()
+    env.reset(seed=recorded.seed)
+    return [result[0] for result in recorded.steps(env)]
+
+
+def recording(name="breakout", seed=0, folder=None, **options):
+    env = Recorder(gym.make(load_game(name).id, **options), folder)
+    env.reset(seed=seed)
+    return env
+
+
+@pytest.fixture(scope="module")
+def good(tmp_path_factory):
+    env = recording("collector", folder=tmp_path_factory.mktemp("replays"))
+    play(env)
+    assert env.replays[0].score != 0
+    return env.paths[0]
+
+
+OPTIONS = st.fixed_dictionaries(
+    {},
+    optional={
+        "difficulty": st.integers(0, 3),
+        "frameskip": st.integers(1, 9),
+        "repeat_action_probability": st.floats(0, 1),
+        "full_action_space": st.booleans(),
+        "continuous": st.booleans(),
+        "max_num_frames_per_episode": st.integers(1, 300),
+        "max_episode_steps": st.integers(1, 80),
+        "num_levels": st.integers(0, 5),
+        "start_level": st.integers(0, 2**62),
+    },
+)
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(game_names()), OPTIONS, st.none() | st.integers(0, 2**70))
+def test_any_episode_comes_back_from_its_file(tmp_path_factory, name, options, seed):
+    with recording(name, seed, tmp_path_factory.mktemp("replays"), **options) as env:
+        first = play(env, 60)
+        env.reset()
+        second = play(env, 60, seed=1)
+    for path, seen in zip(env.paths, (first, second), strict=True):
+        np.testing.assert_array_equal(played_again(replay.load(path)), seen)
+
+
+def test_levels_and_parameters_changed_along_the_way_are_recorded():
+    with recording("flappy") as env:
+        env.reset(options={"difficulty": 2, "params": {"gravity": np.float32(0.1)}})
+        first = play(env, 5)
+        env.unwrapped.configure(difficulty=1, params={"gravity": None})
+        first += play(env, 5)
+        env.reset()
+        second = play(env)
+    assert [each.options for each in env.replays] == [
+        {"difficulty": 2, "params": {"gravity": float(np.float32(0.1))}},
+        {"difficulty": 1},
+    ]
+    for each, seen in zip(env.replays, (first, second), strict=True):
+        np.testing.assert_array_equal(played_again(each), seen)
+
+
+def test_whoever_has_the_second_seat_is_recorded(tmp_path):
+    with recording("spacewar", folder=tmp_path, repeat_action_probability=0.25) as env:
+        seen = play(env, 8)
+        env.unwrapped.set_opponent(load("random", "spacewar"))
+        seen += play(env, 8)
+        seen += [env.step_against(1, 3)[0] for _ in range(8)]
+        env.unwrapped.set_opponent(None)
+        seen += play(env, 8)
+        env.reset()
+        play(env, 3)
+    np.testing.assert_array_equal(played_again(replay.load(env.paths[0])), seen)
+    assert replay.load(env.paths[1]).rival is None
+
+
+def test_search_that_restores_earlier_states_leaves_only_the_line_played():
+    with recording() as env:
+        seen = []
+        for round_number in range(5):
+            root = env.unwrapped.clone_state()
+            for searcher in (env, env.unwrapped):
+                play(searcher, 7, seed=99)
+                env.unwrapped.restore_state(root)
+            seen += play(env, 4, seed=round_number)
+    np.testing.assert_array_equal(played_again(*env.replays), seen)
+
+
+def test_a_state_from_another_episode_stops_the_recording_until_the_next_reset():
+    other = recording(seed=1)
+    play(other, 10)
+    with recording() as env:
+        play(env, 10)
+        env.unwrapped.restore_state(other.unwrapped.clone_state())
+        with pytest.warns(UserWarning, match="The replay stops there"):
+            play(env, 5)
+        env.reset()
+        play(env, 3)
+    assert [len(played_again(each)) for each in env.replays] == [10, 3]
+
+
+def test_a_refused_action_and_a_copy_leave_the_recording_whole():
+    env = recording()
+    seen = play(env, 5)
+    with pytest.raises(ValueError, match="an action is"):
+        env.step(99)
+    with copy.deepcopy(env) as twin:
+        seen += play(twin, 5)
+    np.testing.assert_array_equal(played_again(*twin.replays), seen)
+
+
+def test_recorders_share_a_folder_and_overwrite_nothing(tmp_path):
+    for seed in range(3):
+        with recording(seed=seed, folder=tmp_path) as env:
+            play(env, 2)
+    assert [replay.load(path).seed for path in sorted(tmp_path.iterdir())] == [0, 1, 2]
+
+
+def test_the_recorder_refuses_what_it_cannot_replay():
+    sticky = gym.wrappers.StickyAction(gym.make("Arcade/Flappy-v0"), 0.5)
+    for env in (sticky, gym.make("CartPole-v1"), gym.make_vec("Arcade/Flappy-v0")):
+        with pytest.raises(ValueError, match=r"straight from gymnasium\.make"):
+            Recorder(env)
+
+
+def test_there_is_a_state_for_every_frame(good):
+    assert [int(state[0].frame) for state in replay.load(good).states()] == list(range(3601))
+
+
+def test_a_replay_is_small_and_needs_no_pygame(good):
+    assert good.stat().st_size < 1000
+    script = "import sys; sys.modules['pygame'] = None; from arcade_agents.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "replay", good, "--check"], capture_output=True, text=True
+    )
+    assert done.stdout.endswith(f"score {replay.load(good).score} confirmed\n"), done.stderr
+
+
+def resealed(path, **changes):
+    document = {**json.loads(path.read_bytes()), **changes}
+    return json.dumps({**document, "checksum": storage.checksum(document)}).encode()
+
+
+def packed(data):
+    return base64.b64encode(zlib.compress(data)).decode()
+
+
+BAD_FILES = [
+    (lambda good: b"", "is empty"),
+    (lambda good: good.read_bytes()[:-40], "truncated"),
+    (lambda good: good.read_bytes()[:20], "truncated"),
+    (lambda good: good.read_bytes().replace(b'"score": ', b'"score": 1'), "edited"),
+    (lambda good: good.read_bytes().replace(b'"version": 1', b'"version": 2'), "format 2 is newer"),
+    (lambda good: good.read_bytes() + b" " * storage.MAX_BYTES, "too large"),
+    (lambda good: b"GIF89a\x00\xff", "not a replay"),
+    (lambda good: b'{"a": 1}', "not a replay"),
+    (lambda good: b"[" * 5000, "not a replay"),
+    (lambda good: b"[" + b"[]," * 10**6 + b"[]]", "more than 10,000 values"),
+    (lambda good: resealed(good, score=10**6), "claims a score of 1,000,000"),
+    (lambda good: resealed(good, seed=-1), "seed must be"),
+    (lambda good: resealed(good, id="os:system"), "unknown game"),
+    (lambda good: resealed(good, id="Arcade/Collector-v1"), "unknown game"),
+    (lambda good: resealed(good, options={"render_mode": "human"}), "unknown replay option"),
+    (lambda good: resealed(good, options={"frameskip": 8}), "ends after 450 of its 900 actions"),
+    (lambda good: resealed(good, options={"params": {"gravity": 1e9}}), "gravity must be"),
+    (lambda good: resealed(good, steps=10**12), "steps must be"),
+    (lambda good: resealed(good, actions="?"), "actions field is damaged"),
+    (lambda good: resealed(good, actions=packed(bytes(10**7))), "does not hold 900 steps"),
+    (lambda good: resealed(good, actions=packed(b"\x06" * 900)), "an action is an integer from 0 to 5"),
+    (lambda good: resealed(good, rival=packed(bytes(900 * 12))), "one seat"),
+]
+
+
+@pytest.mark.parametrize(("damage", "cause"), BAD_FILES, ids=[cause for _, cause in BAD_FILES])
+def test_a_bad_file_gets_an_error_that_names_the_cause(good, tmp_path, damage, cause):
+    (tmp_path / "bad").write_bytes(damage(good))
+    with pytest.raises(ValueError, match=cause):
+        replay.load(tmp_path / "bad").check()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_again_by_an_editor_still_checks_out(good, tmp_path, encoding):
+    (tmp_path / "saved").write_bytes(f"\n{good.read_text()}\n".replace("\n", "\r\n").encode(encoding))
+    assert replay.load(tmp_path / "saved").check() == replay.load(good).score
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from([*replay.episode.STORED_OPTIONS, "gravity"]), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([*storage.FIELDS, "version", "rival", "options"]), VALUES)
+def test_any_value_in_any_field_is_refused_or_plays_true(good, field, value):
+    path = good.with_name("fuzzed")
+    path.write_bytes(resealed(good, **{field: value}))
+    with contextlib.suppress(ValueError):
+        assert replay.load(path).check() == json.loads(path.read_bytes())["score"]
+
+
+@given(st.integers(0, 10**6), st.binary(max_size=4), st.integers(0, 4))
+def test_any_change_of_bytes_is_refused_or_harmless(good, place, inserted, removed):
+    data, path = good.read_bytes(), good.with_name("fuzzed")
+    place %= len(data)
+    path.write_bytes(data[:place] + inserted + data[place + removed :])
+    with contextlib.suppress(ValueError):
+        np.testing.assert_array_equal(replay.load(path).actions, replay.load(good).actions)
+
+
+@pytest.fixture
+def datasets(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
+    return tmp_path / "minari"
+
+
+@pytest.mark.parametrize("options", [{}, {"continuous": True, "obs_type": "rgb", "image_size": 32}], ids=str)
+def test_replays_export_to_minari(datasets, options):
+    with recording(seed=2**64 - 1, difficulty=3, **options) as env:
+        seen = [play(env)]
+        env.reset(options={"difficulty": 1})
+        seen.append(play(env, 5))
+    replay.to_minari(env.replays, "arcade/test-v0", description="Two games")
+    dataset = minari.load_dataset("arcade/test-v0")
+    again = dataset.recover_environment()
+    details = dataset.storage.get_episode_metadata([0, 1])
+    for episode, detail, observations in zip(dataset, details, seen, strict=True):
+        np.testing.assert_array_equal(episode.observations[1:], observations)
+        again.reset(seed=int(detail["seed"]), options=detail["options"])
+        np.testing.assert_array_equal([again.step(action)[0] for action in episode.actions], observations)
+    assert [(episode.terminations[-1], episode.truncations[-1]) for episode in dataset] == [(1, 0), (0, 1)]
+    assert dataset[0].infos["score"][-1] == env.replays[0].score
+    with pytest.raises(ValueError, match="already exists"):
+        replay.to_minari(env.replays, "arcade/test-v0")
+
+
+def test_a_refused_export_writes_nothing(datasets, good):
+    true = replay.load(good)
+    for replays, dataset_id, cause in [
+        ([], "test-v0", "at least one"),
+        ([good], "../test-v0", "a dataset id looks like"),
+        ([good], "test", "a dataset id looks like"),
+        ([good, dataclasses.replace(true, score=1)], "test-v0", "does not check out"),
+        ([good, dataclasses.replace(true, options={"frameskip": 1})], "test-v0", "frameskip is the default"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            replay.to_minari(replays, dataset_id)
+    assert not list(datasets.rglob("*"))
