@@ -70,12 +70,19 @@ class Pace:
 class App:
     """`say` prints a line where the user can still read it once the window has gone."""
 
-    def __init__(self, title: str, *, muted: bool = False, say: Callable[[str], None] = print) -> None:
+    def __init__(
+        self,
+        title: str,
+        *,
+        muted: bool = False,
+        data_folder: Path | None = None,
+        say: Callable[[str], None] = print,
+    ) -> None:
         self.window = Window(title, ui.STAGE.size)
         self.stage = pygame.Surface(ui.STAGE.size, 0, 32)
         self.input = Input()
         self.speaker = Speaker(muted)
-        self.data_folder: Path = platformdirs.user_data_path("arcade-envs", appauthor=False)
+        self.data_folder = data_folder or platformdirs.user_data_path("arcade-envs", appauthor=False)
         self.scenes: list[Scene] = []
         self.frame = 0
         self._say = say

@@ -23,8 +23,9 @@ class Demo:
         for _ in range(HEAD_START):
             self.tick()
         whole = self.painter.paint(self._states)
-        middle = pygame.Rect((0, 0), THUMBNAIL).fit(whole.get_rect())
-        self.thumbnail = pygame.transform.smoothscale(whole.subsurface(middle), THUMBNAIL)
+        crop = pygame.Rect((0, 0), THUMBNAIL).fit(whole.get_rect())
+        crop.top //= 3  # a tall field has most to show near its top
+        self.thumbnail = pygame.transform.smoothscale(whole.subsurface(crop), THUMBNAIL)
 
     def tick(self) -> None:
         self._states = next(self._frames)

@@ -28,7 +28,7 @@ class Menu(Scene):
 
     def __init__(self, lobby: Lobby, row: int = 0) -> None:
         super().__init__(lobby.app)
-        self._lobby, self._cabinet, self._games = lobby, lobby.cabinet, lobby.cabinet.games
+        self._lobby, self.cabinet, self._games = lobby, lobby.cabinet, lobby.cabinet.games
         self.row = row
 
     @property
@@ -47,12 +47,12 @@ class Menu(Scene):
             super().command(command)
 
     def tick(self) -> None:
-        self._cabinet.tick(self._games[self._shown])
+        self.cabinet.tick(self._games[self._shown])
 
     def draw(self, stage: pygame.Surface) -> None:
         stage.blit(ui.backdrop(), ui.HEADER, ui.HEADER.move(0, ui.HEADER.height))
         game = self._games[self._shown]
-        self._cabinet.draw(stage, game, PREVIEW, self.app.frame)
+        self.cabinet.draw(stage, game, PREVIEW, self.app.frame)
         caption = pygame.Rect(PREVIEW.left, PREVIEW.bottom + 24, PREVIEW.width, 0)
         ui.paragraph(stage, game.summary, caption, ui.WHITE, "midtop")
 
@@ -85,7 +85,7 @@ class Menu(Scene):
         accent = game.look.accent
         ui.panel(stage, area, *((accent, ui.mix(ui.PANEL, accent, 0.16)) if chosen else ()))
         thumbnail = pygame.Rect((area.left + 8, area.top + 8), THUMBNAIL)
-        if demo := self._cabinet.demo(game):
+        if demo := self.cabinet.demo(game):
             stage.blit(demo.thumbnail, thumbnail)
         else:
             stage.fill(ui.NIGHT, thumbnail)

@@ -1,19 +1,13 @@
 """Playing the arcade's sounds, or staying silent where there is no audio device."""
 
-import contextlib
-import os
-from collections.abc import Iterator
-from pathlib import Path
-
 import numpy as np
 
 from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
-from arcade_envs.graphics.sdl import pygame
+from arcade_envs.graphics.sdl import pygame, quiet_drivers
 from arcade_envs.play import synth
 
 EFFECT_CHANNELS = 6
-STANDARD_ERROR = 2
 
 
 class Speaker:
@@ -23,7 +17,7 @@ class Speaker:
         self._effects: dict[Event | str, pygame.mixer.Sound] = {}
         self._music: pygame.mixer.Channel | None = None
         try:
-            with _quiet_drivers():
+            with quiet_drivers():
                 pygame.mixer.init(synth.RATE, -16, 1, 512, allowedchanges=0)
         except (pygame.error, NotImplementedError):  # no device, or a pygame built without sound
             return
@@ -65,20 +59,3 @@ def events_now(state: State) -> set[Event]:
 def _sound(samples: np.ndarray) -> "pygame.mixer.Sound":
     *_, channels = pygame.mixer.get_init() or (1,)  # other code may have started the mixer in stereo
     return pygame.mixer.Sound(buffer=np.repeat(samples * (2**15 - 1), channels).astype(np.int16).tobytes())
-
-
-@contextlib.contextmanager
-def _quiet_drivers() -> Iterator[None]:
-    """Audio drivers write straight to standard error about each device that they fail to find."""
-    try:
-        saved = os.dup(STANDARD_ERROR)
-    except OSError:  # a program started without a console has none
-        yield
-        return
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), STANDARD_ERROR)
-        yield
-    finally:
-        os.dup2(saved, STANDARD_ERROR)
-        os.close(saved)

@@ -75,7 +75,7 @@ def effects() -> dict[Event | str, np.ndarray]:
         Event.DEATH: (noise(0.7, 1500, 4) + tone(260, 40, 0.7, BRIGHT), 1.0),
         "move": (tone(520, 520, 0.04), 0.4),
         "choose": (melody("D5 A5", 0.05), 0.5),
-        "win": (melody("D5 F#5 A5 D6 . A5 D6 - -", 0.085), 0.8),
+        "win": (melody("F4 A4 C5 F5 . C5 F5 - -", 0.085), 0.8),
         "lose": (melody("F4 D4 A#3 A3 - -", 0.13, ROUND), 0.9),
     }
     return {name: _with_peak(wave, loudness * EFFECT_PEAK) for name, (wave, loudness) in sounds.items()}

@@ -8,6 +8,7 @@ import pytest
 
 from arcade_agents import load
 from arcade_envs import game_names, load_game, replay
+from arcade_envs.games.spacewar.rules import add_shot
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play.app import Pace
 from arcade_envs.play.launch import arcade
@@ -62,7 +63,7 @@ def test_the_menu_reaches_every_game_and_the_credits(drive):
 @pytest.mark.parametrize("name", game_names())
 def test_a_game_is_played_to_its_end_recorded_and_played_again(drive, tmp_path, name):
     driver = drive(arcade(name, seed=1, replays=tmp_path / "replays"))
-    driver.tap("right", "right", "right")
+    driver.tap(*["down"] * (load_game(name).seats - 1), "right", "right", "right")
     playing = driver.start()
     driver.frames(30)
     assert playing.match.states[0].frame == 0, "it waits for the first key"
@@ -200,8 +201,7 @@ def end_duel(driver, *lost):
     state = driver.scene.match.states[0]
     for seat in lost:
         victim, shooter = state.ships[seat], state.ships[1 - seat]
-        shooter.shot_count = 1
-        shooter.shots[0] = (victim.x, victim.y, 0, 99)
+        add_shot(state, shooter, victim.x, victim.y, 0)
     driver.tap("a")
     driver.play_out()
     return driver.scene.verdict.heading

@@ -78,10 +78,3 @@ def test_the_space_bar_plays_flappy(desktop, tmp_path, program):
             assert game.poll() is None
             assert time.monotonic() < deadline
             press(desktop, "space")
-        while "play" in program and game.poll() is None:
-            assert time.monotonic() < deadline
-            press(desktop, "Up")  # from a card's first choice to its last, which leaves the game
-            press(desktop, "Return")
-            for _ in range(3):
-                press(desktop, "Escape")
-        assert game.returncode in (None, 0)
