@@ -52,14 +52,3 @@ def steps_to_first(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect, vx: i
         meets = (max(enters, float32(0)) < leaves) & (int32(index) < int32(count))
         soonest = min(soonest, int32(enters + float32(1) if meets else float32(NONE)))
     return int(soonest)
-
-
-@compiled
-def earliest(frames: np.ndarray, count: int) -> tuple[int, int]:
-    """The least of at most 64 frame numbers and its first index, or NONE and 0."""
-    least = int32(NONE * 64)
-    for index in range(capacity(count)):
-        least = min(
-            least, int32(int(frames[index]) * 64 + index if int32(index) < int32(count) else NONE * 64)
-        )
-    return int(least >> 6), int(least & 63)

@@ -103,7 +103,7 @@ def move_player(s: State, controls: Controls) -> None:
     if (controls.y < 0) & (s.y >= FLOOR_Y):
         s.vy = -s.params.jump_speed
         note(s, Event.JUMP, s.x, s.y + PLAYER_HEIGHT)
-    s.facing = s.facing if controls.x == 0 else (1 if controls.x > 0 else -1)
+    s.facing = int(controls.x > 0) - int(controls.x < 0) + s.facing * int(controls.x == 0)
     vx = s.vx + controls.x * s.params.acceleration
     vy = s.vy + s.params.gravity
     s.x = WIDTH / 2 + shortest_way(s.x + vx - WIDTH / 2)

@@ -64,7 +64,7 @@ def in_front(s: State, canvas: Canvas, seat: int) -> None:
                 if 0 <= picture < art.BLAST_FRAMES:
                     sprite(canvas, art.BLAST + picture, event.x + 50 * dx, event.y + 50 * dy)
             burst(s, canvas, event, 36 if died else 7, 130.0 if died else 55.0, 55 if died else 22, art.AMBER)
-    shadowed_number(canvas, s.score, 12.0, 12.0, 3, art.CREAM, LEFT)
+    shadowed_number(canvas, s.score, rules.WIDTH / 2, 12.0, 3, art.CREAM, CENTRE)
 
 
 @compiled

@@ -36,6 +36,8 @@ COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
 
 @compiled
 def observe(s: State, seat: int, out: Observation) -> None:
+    left = s.x + scroll(s)
+    first_ahead = observe_lanes(s, left + SHIP_SIZE, out)
     out[X] = s.x * (2 / (RIGHT - SHIP_SIZE)) - 1
     out[Y] = s.y * (2 / (BOTTOM - SHIP_SIZE)) - 1
     out[AT_TOP] = max(1 - s.y * (1 / EDGE), 0.0)
@@ -43,25 +45,35 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[RELOAD] = max(s.loaded_frame - s.frame - 1, 0) / s.params.reload_frames
     out[ENEMY_SPEED] = s.params.enemy_speed * (1 / SPEED_SCALE)
     out[SWARM] = 1 - s.calm
-    for entry in range(NEAREST, COUNT + LANES):
-        out[entry] = 0.0
     above = below = behind = NEAR
-    left = s.x + scroll(s)
-    for enemy in range(s.enemy_count - 1, -1, -1):  # far to near, so that the nearest is written last
+    for enemy in range(first_ahead):
         dx, dy = s.enemy_track[enemy] - left, s.enemy_y[enemy] - s.y
-        if dx >= SHIP_SIZE:
-            lane = (dy - LANES_TOP) // LANE_HEIGHT
-            if 0 <= lane < LANES:
-                out[NEAREST + lane] = 1 - (dx - SHIP_SIZE) * (1 / RIGHT)
-                out[COUNT + lane] = min(out[COUNT + lane] + 1 / CROWD, 1.0)
-        elif dx > -ENEMY_WIDTH:
-            above = min(above, -dy - ENEMY_HEIGHT if dy < 0 else NEAR)
-            below = min(below, dy - SHIP_SIZE if dy >= 0 else NEAR)
-        elif -ENEMY_HEIGHT < dy < SHIP_SIZE:
-            behind = min(behind, -dx - ENEMY_WIDTH)
-    for entry in range(NEAREST, NEAREST + LANES):
-        squared = out[entry] * out[entry]  # not pow(), whose last bit varies by machine
-        out[entry] = squared * squared
+        alongside = dx > -ENEMY_WIDTH
+        above = min(above, -dy - ENEMY_HEIGHT if alongside & (dy < 0) else NEAR)
+        below = min(below, dy - SHIP_SIZE if alongside & (dy >= 0) else NEAR)
+        in_line = (not alongside) & (dy > -ENEMY_HEIGHT) & (dy < SHIP_SIZE)
+        behind = min(behind, -dx - ENEMY_WIDTH if in_line else NEAR)
     out[ABOVE] = 1 - max(above, 0) * (1 / NEAR)
     out[BELOW] = 1 - max(below, 0) * (1 / NEAR)
     out[BEHIND] = 1 - behind * (1 / NEAR)
+
+
+@compiled
+def observe_lanes(s: State, nose: int, out: Observation) -> int:
+    """Returns the oldest enemy that is wholly ahead. Entries before the lanes are left as scrap."""
+    for entry in range(COUNT + LANES):
+        out[entry] = 0.0
+    enemy = s.enemy_count - 1
+    while enemy >= 0 and s.enemy_track[enemy] >= nose:  # far to near, so that the nearest is written last
+        below_top = s.enemy_y[enemy] - s.y - LANES_TOP
+        lane = max(below_top, 0) // LANE_HEIGHT
+        # Writing the others to scrap entries is much faster than a branch that cannot be predicted.
+        seen, scrap = (below_top >= 0) & (lane < LANES), enemy & 7
+        out[NEAREST + lane if seen else scrap] = 1 - (s.enemy_track[enemy] - nose) * (1 / RIGHT)
+        out[COUNT + lane if seen else scrap] += 1 / CROWD
+        enemy -= 1
+    for lane in range(LANES):
+        squared = out[NEAREST + lane] * out[NEAREST + lane]  # not pow(), whose last bit varies by machine
+        out[NEAREST + lane] = squared * squared
+        out[COUNT + lane] = min(out[COUNT + lane], 1.0)
+    return enemy + 1

@@ -8,7 +8,7 @@ import math
 
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
-from arcade_envs.core.crowds import NONE, Rect, capacity, earliest, first_inside, steps_to_first
+from arcade_envs.core.crowds import NONE, Rect, capacity, first_inside, steps_to_first
 from arcade_envs.core.events import Event, note
 from arcade_envs.core.game import FPS, Param, State, record, state_dtype
 from arcade_envs.core.random import randint, random
@@ -29,7 +29,7 @@ BULLET_WIDTH, BULLET_HEIGHT = (18 * PX, 9 * PX, 9 * PX), (8 * PX, 5 * PX, 5 * PX
 
 MIN_ENEMY_SPEED, MIN_BULLET_SPEED, MIN_RELOAD = 80, 400, 5
 MAX_ENEMIES = capacity(math.ceil((RIGHT + ENEMY_WIDTH) / MIN_ENEMY_SPEED) + 1)
-MAX_BULLETS = capacity(3 * math.ceil(RIGHT / MIN_BULLET_SPEED / MIN_RELOAD))
+MAX_BULLETS = 3 * math.ceil(RIGHT / MIN_BULLET_SPEED / MIN_RELOAD)
 
 PARAMS = (
     Param("ship_speed", 200, 50, 600, "px/s on each axis"),
@@ -160,11 +160,13 @@ def remove_bullet(s: State, index: int) -> None:
 def resolve_bullets(s: State) -> int:
     """Test the bullets that are due, and return the number of kills."""
     kills = 0
-    while True:
-        s.bullets_due, index = earliest(s.bullet_due, s.bullet_count)
-        if s.bullets_due > s.frame:
-            return kills
-        kills += resolve_bullet(s, index)
+    soonest = s.frame + NONE
+    for index in range(s.bullet_count - 1, -1, -1):
+        if s.bullet_due[index] <= s.frame:
+            kills += resolve_bullet(s, index)
+        soonest = min(soonest, s.bullet_due[index] if index < s.bullet_count else soonest)
+    s.bullets_due = soonest
+    return kills
 
 
 @compiled

@@ -120,4 +120,4 @@ def first_threat(
 @compiled
 def turn_towards(ahead: float, right: float) -> float:
     on_line = abs(right) * HALF_TURN_COS <= ahead * HALF_TURN_SIN
-    return 0.0 if on_line else (1.0 if right > 0 else -1.0)
+    return float((2 * int(right > 0) - 1) * int(not on_line))  # arithmetic, as a branch would mispredict
