@@ -13,7 +13,7 @@ from arcade_envs.games.shooter.rules import (
     SHIP_SIZE,
 )
 from arcade_envs.graphics import Canvas, Look, sprite
-from arcade_envs.graphics.canvas import LEFT
+from arcade_envs.graphics.canvas import CENTRE
 from arcade_envs.graphics.effects import burst, frames_since_end, hitbox, scatter, shadowed_number
 from arcade_envs.graphics.picture import rgb
 
