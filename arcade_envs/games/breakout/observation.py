@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import FPS, Observation, State
 from arcade_envs.core.geometry import unit
@@ -41,7 +42,7 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[BALL_VX] = s.ball_vx * (1 / SPEED_SCALE)
     out[BALL_VY] = s.ball_vy * (1 / SPEED_SCALE)
     landing = between_walls(s.ball_x + s.ball_vx * max(height, 0.0) / s.ball_vy) + BALL_SIZE / 2
-    out[LANDING_DX] = unit((landing - s.paddle_x) * (1 / AIM_SCALE)) if s.ball_vy > 0 else 0.0
+    out[LANDING_DX] = pick(s.ball_vy > 0, unit((landing - s.paddle_x) * (1 / AIM_SCALE)), 0.0)
     out[BALLS_LEFT] = s.balls_left * (1 / 9)
     for brick in range(ROWS * COLUMNS):
         out[BRICKS + brick] = np.float32(s.health[brick]) * np.float32(1 / ROWS)

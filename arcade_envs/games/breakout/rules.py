@@ -1,5 +1,6 @@
 """Breakout: steer a ball into a wall of tough bricks. Lengths are pixels, speeds are per frame."""
 
+from arcade_envs.core.branches import both
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event, note
@@ -110,7 +111,7 @@ def touched_brick(s: State) -> int:
     brick = row * COLUMNS + column
     across = (left - BALL_SIZE < s.ball_x) & (s.ball_x < left + BRICK_WIDTH)
     down = (top - BALL_SIZE < s.ball_y) & (s.ball_y < top + BRICK_HEIGHT)
-    return brick if across & down & (s.health[brick] > 0) else NO_BRICK
+    return brick if both(across & down, s.health[brick] > 0) else NO_BRICK
 
 
 @compiled

@@ -1,5 +1,6 @@
 """What a Collector agent sees: the player, and the good and bad items that can still be touched."""
 
+from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import Observation, State
 from arcade_envs.core.geometry import unit
@@ -53,8 +54,8 @@ def observe(s: State, seat: int, out: Observation) -> None:
     for index in range(s.item_count):
         item = s.items[index]
         bad = item.kind == BAD_KIND
-        slot = next_bad if bad else next_good
-        if (item.y < FEET_Y) & (slot < (SEEN if bad else GOOD_SEEN)):
+        slot = pick(bad, next_bad, next_good)
+        if both(item.y < FEET_Y, slot < pick(bad, SEEN, GOOD_SEEN)):
             next_good, next_bad = next_good + (not bad), next_bad + bad
             out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
             out[DX + slot] = shortest_way(item.x - s.x) * (1 / DX_SCALE)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event, note
@@ -100,17 +101,17 @@ def tick(s: State, controls: Controls) -> float:
 
 @compiled
 def move_player(s: State, controls: Controls) -> None:
-    if (controls.y < 0) & (s.y >= FLOOR_Y):
+    if both(controls.y < 0, s.y >= FLOOR_Y):
         s.vy = -s.params.jump_speed
         note(s, Event.JUMP, s.x, s.y + PLAYER_HEIGHT)
-    s.facing = int(controls.x > 0) - int(controls.x < 0) + s.facing * int(controls.x == 0)
+    s.facing = pick(controls.x == 0, s.facing, pick(controls.x > 0, 1, -1))
     vx = s.vx + controls.x * s.params.acceleration
     vy = s.vy + s.params.gravity
     s.x = WIDTH / 2 + shortest_way(s.x + vx - WIDTH / 2)
     s.y = min(s.y + vy, FLOOR_Y)
     # A coasting speed is cut off before it decays into subnormal numbers, which are very slow.
-    s.vx = vx * s.params.friction if abs(vx) > 1e-9 else 0.0
-    s.vy = vy * s.params.friction if s.y < FLOOR_Y else 0.0
+    s.vx = pick(abs(vx) > 1e-9, vx * s.params.friction, 0.0)
+    s.vy = pick(s.y < FLOOR_Y, vy * s.params.friction, 0.0)
 
 
 @compiled
@@ -130,7 +131,7 @@ def catch_items(s: State) -> int:
         size = SIZES[item.kind]
         beside = abs(shortest_way(item.x - s.x)) - (size + HITBOX_WIDTH) / 2
         above = s.y - (item.y + size)
-        if (beside < 0) & (above < 0) & (item.y < s.y + PLAYER_HEIGHT):
+        if both(max(beside, above) < 0, item.y < s.y + PLAYER_HEIGHT):
             points += VALUES[item.kind]
             event = Event.PENALTY if item.kind == BAD_KIND else Event.POINT
             note(s, event, item.x, item.y + size / 2, item.kind)

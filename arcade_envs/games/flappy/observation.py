@@ -1,5 +1,6 @@
 """What a Flappy agent sees: the bird, and the next two pipe pairs relative to it."""
 
+from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import Observation, State
 from arcade_envs.core.geometry import unit
@@ -32,6 +33,6 @@ def observe(s: State, seat: int, out: Observation) -> None:
         seen = pipe < s.pipes_made
         top = opening_top(s, pipe)
         bottom = min(top + s.params.opening, GROUND_Y)
-        out[PIPE_DX + slot] = (pipe_x(s, pipe) - BIRD_X) * (1 / X_SCALE) if seen else 1.0
-        out[PIPE_TOP + slot] = unit((top - s.y) * (1 / Y_SCALE)) if seen else 0.0
-        out[PIPE_BOTTOM + slot] = unit((bottom - s.y) * (1 / Y_SCALE)) if seen else 0.0
+        out[PIPE_DX + slot] = pick(seen, (pipe_x(s, pipe) - BIRD_X) * (1 / X_SCALE), 1.0)
+        out[PIPE_TOP + slot] = pick(seen, unit((top - s.y) * (1 / Y_SCALE)), 0.0)
+        out[PIPE_BOTTOM + slot] = pick(seen, unit((bottom - s.y) * (1 / Y_SCALE)), 0.0)

@@ -1,5 +1,6 @@
 """Flappy: flap through the openings in a line of pipes. Lengths are pixels, speeds are per frame."""
 
+from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event, note
@@ -51,7 +52,7 @@ def reset(s: State) -> None:
 @compiled
 def tick(s: State, controls: Controls) -> float:
     pressed = controls.fire | (controls.y < 0)
-    if pressed & (not s.fire_held):
+    if both(pressed, not s.fire_held):
         flap(s)
     s.fire_held = pressed
     fall(s)
@@ -72,7 +73,7 @@ def tick(s: State, controls: Controls) -> float:
 
 @compiled
 def flap(s: State) -> None:
-    s.vy = -s.params.flap_speed if s.vy > RISING_SPEED else s.vy - s.params.flap_boost
+    s.vy = pick(s.vy > RISING_SPEED, -s.params.flap_speed, s.vy - s.params.flap_boost)
     note(s, Event.FLAP, BIRD_X, s.y)
 
 

@@ -1,5 +1,6 @@
 """What a Shooter agent sees: its ship, the lanes ahead of it, and the room around it."""
 
+from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import Observation, State
 from arcade_envs.core.layout import Layout
@@ -69,8 +70,8 @@ def observe_lanes(s: State, nose: int, out: Observation) -> int:
         lane = max(below_top, 0) // LANE_HEIGHT
         # Writing the others to scrap entries is much faster than a branch that cannot be predicted.
         seen, scrap = (below_top >= 0) & (lane < LANES), enemy & 7
-        out[NEAREST + lane if seen else scrap] = 1 - (s.enemy_track[enemy] - nose) * (1 / RIGHT)
-        out[COUNT + lane if seen else scrap] += 1 / CROWD
+        out[pick(seen, NEAREST + lane, scrap)] = 1 - (s.enemy_track[enemy] - nose) * (1 / RIGHT)
+        out[pick(seen, COUNT + lane, scrap)] += 1 / CROWD
         enemy -= 1
     for lane in range(LANES):
         squared = out[NEAREST + lane] * out[NEAREST + lane]  # not pow(), whose last bit varies by machine

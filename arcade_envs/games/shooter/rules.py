@@ -6,6 +6,7 @@ Enemies all share one speed, so they stand still along a track and the field scr
 
 import math
 
+from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.crowds import NONE, Rect, capacity, first_inside, steps_to_first
@@ -70,7 +71,7 @@ def reset(s: State) -> None:
 def tick(s: State, controls: Controls) -> float:
     s.x = min(max(s.x + round(controls.x * s.params.ship_speed), 0), RIGHT - SHIP_SIZE)
     s.y = min(max(s.y + round(controls.y * s.params.ship_speed), 0), BOTTOM - SHIP_SIZE)
-    if controls.fire & (s.frame >= s.loaded_frame):
+    if both(controls.fire, s.frame >= s.loaded_frame):
         fire(s)
 
     if s.enemy_count > 0 and enemy_x(s, 0) + ENEMY_WIDTH <= 0:
@@ -173,7 +174,7 @@ def resolve_bullets(s: State) -> int:
 def resolve_bullet(s: State, index: int) -> int:
     kind, speed = s.bullets[index].kind, s.params.bullet_speed
     x, y = bullet_position(s, s.bullets[index])
-    room = (RIGHT - x, y, BOTTOM - y)[kind]
+    room = pick(kind == FORWARD, RIGHT - x, pick(kind == UPWARD, y, BOTTOM - y))
     if room < 0:
         remove_bullet(s, index)
         return 0

@@ -6,6 +6,7 @@ Level 2 keeps its distance and sidesteps shots. Level 3 allows for the star's pu
 
 import math
 
+from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import State
@@ -55,7 +56,7 @@ def chase(ship: State, rival: State) -> Controls:
     aimed = abs(right) * AIM_COS <= ahead * AIM_SIN
     near = dx * dx + dy * dy < FIRING_RANGE**2
     thrust = (aimed & (not near)) | (rival.shot_count > CALM_SHOTS)
-    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, aimed & near)
+    return Controls(turn_towards(ahead, right), pick(thrust, -1.0, 0.0), aimed & near)
 
 
 @compiled
@@ -67,7 +68,7 @@ def attack(s: State, ship: State, rival: State, lead: float, pull: float, closin
     distance = length(dx, dy)
     thrust = (ahead > abs(right)) & (distance > closing_range)
     fire = (ahead > 0) & (abs(right) < FIRING_MISS) & (distance < SNIPING_RANGE)
-    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, fire)
+    return Controls(turn_towards(ahead, right), pick(thrust, -1.0, 0.0), fire)
 
 
 @compiled
@@ -120,4 +121,4 @@ def first_threat(
 @compiled
 def turn_towards(ahead: float, right: float) -> float:
     on_line = abs(right) * HALF_TURN_COS <= ahead * HALF_TURN_SIN
-    return float((2 * int(right > 0) - 1) * int(not on_line))  # arithmetic, as a branch would mispredict
+    return pick(on_line, 0.0, pick(right > 0, 1.0, -1.0))

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event, note
@@ -121,13 +122,13 @@ def note_at(s: State, kind: Event, body: State, seat: int) -> None:
 def steer(s: State, seat: int, controls: Controls) -> None:
     ship = s.ships[seat]
     heading = int(ship.heading) + int(controls.x)
-    ship.heading = heading + (HEADINGS if heading < 0 else 0) - (HEADINGS if heading >= HEADINGS else 0)
+    ship.heading = pick(heading < 0, HEADINGS - 1, pick(heading == HEADINGS, 0, heading))
     cos, sin = direction(ship)
     ship.thrusting = controls.y < 0
-    thrust = s.params.thrust * ship.thrusting
+    thrust = pick(ship.thrusting, s.params.thrust, 0.0)
     ship.vx += thrust * cos
     ship.vy += thrust * sin
-    if controls.fire & (s.frame >= ship.loaded_frame):
+    if both(controls.fire, s.frame >= ship.loaded_frame):
         add_shot(s, ship, ship.x + cos * SHIP_SIZE[0] / 2, ship.y + sin * SHIP_SIZE[0] / 2, ship.heading)
         ship.loaded_frame = s.frame + s.params.reload_frames
         note_at(s, Event.SHOT, ship, seat)
