@@ -13,6 +13,7 @@ def loopback_environment(home: Path) -> dict[str, str]:
         "HOME": str(home),
         "USERPROFILE": str(home),
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "",  # or a head still reports that its statistics are off
         # Despite its name this works everywhere. Without it Ray turns 127.0.0.1 into the machine's outward
         # address, which it finds by opening a socket towards a public name server.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",

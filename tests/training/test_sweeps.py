@@ -4,6 +4,7 @@ import contextlib
 import csv
 import json
 import os
+import re
 import runpy
 import shutil
 import socket
@@ -22,6 +23,17 @@ from arcade_agents.sweep import plan_sweep, run_sweep
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_A_NUMBER = "=1+<b>2</b>"
+CLUSTER = """
+import time
+from ray.cluster_utils import Cluster
+
+cluster = Cluster()
+node = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "dashboard_agent_listen_port": 0}
+cluster.add_node(include_dashboard=False, **node)
+cluster.add_node(**node)
+print("ready at", cluster.address, flush=True)
+time.sleep(900)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -226,34 +238,24 @@ def test_a_ray_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, 
         # Not under tmp_path, because Ray's sockets need short paths.
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         env = os.environ | runpy.run_path(str(EXAMPLES / "loopback.py"))["loopback_environment"](home)
-        env |= {"RAY_TMPDIR": str(home), "PYTHONUNBUFFERED": "1"}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        address = f"127.0.0.1:{port}"
-        start = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats"]
-        start += ["--node-ip-address=127.0.0.1", "--num-cpus=1", "--object-store-memory=100000000"]
-        start += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
-        roles = {
-            "head": ["--head", f"--port={port}", "--include-dashboard=false"],
-            "node": [f"--address={address}"],
-        }
-        nodes = []
-        for name, role in roles.items():
-            log, own_folder = tmp_path / f"{name}.log", tmp_path / name
-            own_folder.mkdir()
-            nodes.append(stack.enter_context(started(start + role, log, env=env, cwd=own_folder)))
-            wait_for(lambda log=log: "Ray runtime started" in log.read_text(), nodes[-1], log)
+        env |= {"RAY_TMPDIR": str(home)}
+        log, elsewhere = tmp_path / "cluster.log", tmp_path / "elsewhere"
+        elsewhere.mkdir()
+        cluster = stack.enter_context(started([sys.executable, "-c", CLUSTER], log, env=env, cwd=elsewhere))
+        address = wait_for(lambda: re.search(r"ready at (127\.0\.0\.1:\d+)", log.read_text()), cluster, log)[
+            1
+        ]
 
         # The sweep's folder is a relative path that only the driver knows.
         log = tmp_path / "sweep.log"
         sweep = stack.enter_context(started(sweep_words("out", "--ray", address), log, env=env, cwd=tmp_path))
-        worker = wait_for(lambda: training_worker(nodes[1:]), sweep, log)
+        worker = wait_for(lambda: training_worker([cluster]), sweep, log)
         worker.kill()
         addresses = {
-            end.ip for each in sockets_of([*nodes, sweep]) for end in (each.laddr, each.raddr) if end
+            end.ip for each in sockets_of([cluster, sweep]) for end in (each.laddr, each.raddr) if end
         }
         assert sweep.wait(240) == 0, log.read_text()
     assert addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
-    assert not list((tmp_path / "node").iterdir())
+    assert not list(elsewhere.iterdir())
     check_same_results(tmp_path / "out", undisturbed)

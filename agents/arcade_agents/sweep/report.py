@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from arcade_agents.sweep.runner import REPORT_NAME, Result
 from arcade_agents.sweep.summary import HEADINGS, INTERVAL_NOTE, Group, evaluation_of, grouped, setting_of
-from arcade_agents.training.curves import draw_references, save_figure, style_axes
+from arcade_agents.training.curves import draw_references, note_no_episodes, save_figure, style_axes
 from arcade_agents.training.logs import read_curve
 from arcade_agents.training.settings import as_text
 from arcade_envs.core.files import write_atomically
@@ -109,6 +109,8 @@ def _figure(groups: Sequence[Group]) -> Figure:
             scores.plot(group.interval or [], [place] * len(group.interval or []), color=colour, linewidth=2)
             scores.plot(group.evaluation.mean, place, "o", color=colour, markersize=8)
             scores.plot(group.means, [place] * len(group.means), "|", color="0.2")
+        if not curves.lines:
+            note_no_episodes(curves, members[0].results[0].steps)
         if draw_references(curves, game, [level]):
             curves.legend(frameon=False, fontsize="small")
         style_axes(curves, f"{game}, level {level}: training")

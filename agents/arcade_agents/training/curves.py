@@ -18,7 +18,7 @@ from arcade_envs.core.files import write_atomically
 CURVE_NAME = "curve.png"
 
 
-def draw_run(folder: Path, settings: Settings, best: tuple[int, float] | None) -> None:
+def draw_run(folder: Path, settings: Settings, steps: int, best: tuple[int, float] | None) -> None:
     """`best` is the best agent's steps and validation score."""
     curve, levels = read_curve(folder), settings.recipe["levels"]
     figure = Figure((7, 4.2), layout="constrained")
@@ -26,6 +26,8 @@ def draw_run(folder: Path, settings: Settings, best: tuple[int, float] | None) -
     limit = settings.recipe["time_limit"]
     label = f"training, episodes cut at {limit:,} frames" if limit else "training"
     axes.plot(curve["steps"], curve["score"], label=label)
+    if not curve["steps"]:
+        note_no_episodes(axes, steps)
     if best is not None:
         axes.plot(*best, "*", markersize=12, color="C1", zorder=3, label="best agent, validation")
     draw_references(axes, settings.game, levels)
@@ -34,6 +36,11 @@ def draw_run(folder: Path, settings: Settings, best: tuple[int, float] | None) -
     style_axes(axes, title)
     figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
     save_figure(figure, folder / CURVE_NAME)
+
+
+def note_no_episodes(axes: Any, steps: int) -> None:
+    axes.set_xlim(0, max(1, steps))
+    axes.text(0.5, 0.5, "too short for a training episode to end", ha="center", transform=axes.transAxes)
 
 
 def draw_references(axes: Any, game: str, levels: Sequence[int]) -> bool:

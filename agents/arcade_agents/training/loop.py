@@ -105,7 +105,7 @@ class Loop:
         if learner.fraction == 1:  # if the run is extended, its winner stays in the contest
             learner.shortlist = [Candidate(best, math.inf)]
             self._save()
-        draw_run(self._folder, learner.settings, None if score is None else (steps, score))
+        draw_run(self._folder, learner.settings, learner.steps, None if score is None else (steps, score))
         return replace(self._status(), best_steps=steps, validation_score=score)
 
 
