@@ -1,5 +1,6 @@
 """One way to get any agent."""
 
+import difflib
 import os
 from typing import Any
 
@@ -10,6 +11,7 @@ from arcade_envs import game_names
 from arcade_envs.core.checks import check_names
 
 BASELINES = {"random": RandomAgent, "scripted": ScriptedAgent}
+BUILT_IN = (*BASELINES, "pretrained")
 
 
 def load(
@@ -30,10 +32,16 @@ def load(
 
     from arcade_agents.agent_file import load_saved
 
-    return load_saved(name or source, game, trusted=trusted).fitted_to(options)
+    try:
+        return load_saved(name or source, game, trusted=trusted).fitted_to(options)
+    except FileNotFoundError as error:
+        nearest = difflib.get_close_matches(str(source), BUILT_IN, n=1, cutoff=0.75)
+        if name or not nearest:
+            raise
+        raise FileNotFoundError(f"{error}. Did you mean {nearest[0]!r}?") from None
 
 
 def built_in_name(source: str | os.PathLike[str]) -> str | None:
     """The name of one of the agents that every game has, or None if `source` is a path."""
     name = source.strip().lower() if isinstance(source, str) else None
-    return name if name in (*BASELINES, "pretrained") else None
+    return name if name in BUILT_IN else None

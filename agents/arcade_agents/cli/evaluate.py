@@ -57,7 +57,7 @@ def evaluate(
         chart.check_path(plot)
 
     results = []
-    for source, player in _line_up(games or [], agent or ["pretrained"], trusted):
+    for source, player in _line_up(games or [], agent or ["pretrained"], bool(opponent), trusted):
         rival = {"opponent": arcade_agents.load(opponent, player.game, trusted=trusted)} if opponent else {}
         with errors.status(Text(f"{player.game}: {source}")):
             results.append(
@@ -73,14 +73,15 @@ def evaluate(
         errors.print(f"Drew {plot}", markup=False, emoji=False, soft_wrap=True)
 
 
-def _line_up(games: list[str], sources: list[str], trusted: bool) -> list[tuple[str, Agent]]:
+def _line_up(games: list[str], sources: list[str], duel: bool, trusted: bool) -> list[tuple[str, Agent]]:
     """Every agent for every game, all loaded first so that a mistake costs no waiting."""
     names = [open_game(game).name for game in games]
     homes = {}
     if not names:  # each saved agent plays its own game, and the others join it there
         saved = [source for source in sources if not built_in_name(source)]
         homes = {source: arcade_agents.load(source, trusted=trusted).game for source in saved}
-        names = [open_game(game).name for game in homes.values() or game_names()]
+        suitable = [name for name in game_names() if not duel or open_game(name).seats == 2]
+        names = [open_game(game).name for game in homes.values() or suitable]
     players, skipped = [], []
     for name in dict.fromkeys(names):
         for source in dict.fromkeys(sources):

@@ -5,7 +5,7 @@ from typing import Any
 
 from arcade_agents.evaluation.episodes import evaluate
 from arcade_agents.evaluation.exploits import TRICKS, Pattern, PatternAgent
-from arcade_agents.evaluation.result import format_score
+from arcade_agents.evaluation.result import format_score, normalise
 from arcade_agents.loading import BASELINES, load
 from arcade_envs import load_game
 from arcade_envs.core.game import LEVELS
@@ -43,12 +43,14 @@ def means_table(means: Mapping[str, Any]) -> str:
 
 
 def exploits_table(exploits: Mapping[str, Any], means: Mapping[str, Any]) -> str:
-    rows = (
-        [game, name, format_score(score), f"{max(score, 0) / means[game]['scripted'][0]:.0%}"]
-        for game in exploits
-        for name, score in exploits[game].items()
-    )
-    return _markdown(["Game", "Trick", "Score", "Of scripted"], rows)
+    rows = []
+    for game, scores in exploits.items():
+        reference = means[game]["random"][0], means[game]["scripted"][0]
+        rows += [
+            [game, name, format_score(score), f"{normalise(score, reference):z.2f}"]
+            for name, score in scores.items()
+        ]
+    return _markdown(["Game", "Trick", "Score", "Normalised"], rows)
 
 
 def _markdown(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -1,7 +1,7 @@
 """Playing one whole episode for each seed."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def evaluate(
     episodes: int = 100,
     seed: int = 0,
     *,
-    seeds: Iterable[int] | None = None,
+    seeds: Sequence[int] | np.ndarray | None = None,
     deterministic: bool = True,
     **options: Any,
 ) -> Evaluation:
@@ -39,8 +39,7 @@ def evaluate(
     if seeds is None:
         seeds = evaluation_seeds(seed, check_int("episodes", episodes, 1, MAX_EPISODES))
     else:
-        seeds = [check_int("each of seeds", value, 0, MAX_SEED) for value in seeds]
-        check_int("the number of seeds", len(seeds), 1, MAX_EPISODES)
+        seeds = _checked(seeds)
     Options.parse(options)
     own_stream, rival_stream = np.random.default_rng(seed).spawn(2)
     player = _seeded(_fitted(agent, rules, options), own_stream)
@@ -54,6 +53,13 @@ def evaluate(
     ]
     scores, returns, lengths = map(np.concatenate, zip(*batches, strict=True))
     return Evaluation(rules.name, options, tuple(seeds), scores, returns, lengths)
+
+
+def _checked(seeds: Sequence[int] | np.ndarray) -> list[int]:
+    if not isinstance(seeds, Sized):
+        raise ValueError(f"seeds must be a list of integers, not {seeds!r}")
+    check_int("the number of seeds", len(seeds), 1, MAX_EPISODES)
+    return [check_int("each of seeds", value, 0, MAX_SEED) for value in seeds]
 
 
 def _fitted(agent: Any, game: Game, options: Mapping[str, Any]) -> Agent:

@@ -32,6 +32,13 @@ class ForeignAgent(Agent):
         self._keywords = set(inspect.signature(model.predict).parameters)
         # A model trained under VecNormalize has only ever seen normalised observations.
         self._normaliser = getattr(model, "get_vec_normalize_env", lambda: None)()
+        last_seen: Any = getattr(model, "_last_obs", None)
+        beyond_range = getattr(last_seen, "dtype", None) == np.float32 and np.abs(last_seen).max() > 1
+        if beyond_range and self._normaliser is None:
+            raise ValueError(
+                "this model was trained on normalised observations, and their statistics are not part of it. "
+                "Load it with its VecNormalize, as in PPO.load(path, env=your_vec_normalize)"
+            )
         self.forget()
 
     def forget(self) -> None:

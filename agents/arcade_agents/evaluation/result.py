@@ -16,6 +16,7 @@ VALUES_AT_ONCE = 2**22  # bounds the bootstrap's memory
 
 # Reference scores are for the default game, and say nothing once one of these has changed it.
 GAME_CHANGING_OPTIONS = ("params", "opponent", "max_num_frames_per_episode", "max_episode_steps")
+NO_LIMIT = -1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +66,7 @@ class Evaluation:
     @property
     def reference(self) -> tuple[float, float] | None:
         """The random and scripted agents' means, or None if there are none for this game and its options."""
-        if any(self.options.get(name) not in (None, {}) for name in GAME_CHANGING_OPTIONS):
+        if any(self.options.get(name) not in (None, {}, NO_LIMIT) for name in GAME_CHANGING_OPTIONS):
             return None
         return reference_scores(self.game, self.difficulty)
 

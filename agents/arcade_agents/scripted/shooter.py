@@ -4,6 +4,8 @@ Forward shots cover only the top two thirds of the ship. So it flies a lane belo
 clear the whole of the corner, and ducks into that corner whenever an enemy comes near.
 """
 
+import math
+
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Observation, State
@@ -11,7 +13,7 @@ from arcade_envs.games.shooter import observation as see
 from arcade_envs.games.shooter import rules
 
 LEVEL_LANE = see.LANES // 2  # the first lane that is no higher than the ship
-SHIP_LANES = round(rules.SHIP_SIZE / see.LANE_HEIGHT)
+CORNER = 3 * see.LANE_HEIGHT  # enemies higher than this would hit the ship in its corner
 LEFT, UP, DOWN = -1.0, -1.0, 1.0
 
 
@@ -19,11 +21,18 @@ LEFT, UP, DOWN = -1.0, -1.0, 1.0
 def play(obs: Observation, frameskip: int, s: State) -> Controls:
     y = round((obs[see.Y] + 1) / 2 * (rules.BOTTOM - rules.SHIP_SIZE))
     stride = s.params.ship_speed * frameskip
-    warning = obs[see.ENEMY_SPEED] * see.SPEED_SCALE * (2 * frameskip)
-    lanes_down = round(y / see.LANE_HEIGHT)
-    beside_corner = LEVEL_LANE + SHIP_LANES - min(lanes_down, 1)
-    coming = obs[see.NEAREST + beside_corner] > (1 - warning / rules.RIGHT) ** see.SHARPNESS
-    passing = y + (1 - obs[see.BELOW]) * see.NEAR < see.LANE_HEIGHT + rules.PX
-    if coming or passing or y - stride >= see.LANE_HEIGHT - rules.PX:
+    post = math.ceil(see.LANE_HEIGHT / stride) * stride  # the first stop that is a lane below the edge
+    if y > post or post_is_threatened(obs, y, post, frameskip + post / s.params.ship_speed):
         return Controls(LEFT, UP, True)
-    return Controls(LEFT, DOWN if y < see.LANE_HEIGHT else 0.0, True)
+    return Controls(LEFT, DOWN if y < post else 0.0, True)
+
+
+@compiled
+def post_is_threatened(obs: Observation, y: int, post: int, frames: float) -> bool:
+    """Whether an enemy that will miss the corner is crossing the post, or will be within `frames`."""
+    threatened = y + (1 - obs[see.BELOW]) * see.NEAR < post + rules.PX
+    too_near = (1 - obs[see.ENEMY_SPEED] * see.SPEED_SCALE * frames / rules.RIGHT) ** see.SHARPNESS
+    first, last = (CORNER - y) // see.LANE_HEIGHT, (post + rules.SHIP_SIZE - y) // see.LANE_HEIGHT
+    for lane in range(max(LEVEL_LANE + first, 0), min(LEVEL_LANE + last + 1, see.LANES)):
+        threatened |= obs[see.NEAREST + lane] > too_near
+    return threatened

@@ -1,7 +1,6 @@
 """Lead the target and dodge: gather speed across the rival's line of fire, then turn and shoot.
 
-Shots that come close are shot down, or sidestepped while there is still room. Angles are in radians from
-the ship's heading, positive to the right.
+A shot that is still about to hit is shot down. Angles are in radians to the right of the ship's heading.
 """
 
 import math
@@ -14,13 +13,14 @@ from arcade_envs.games.spacewar import rules
 from arcade_envs.games.spacewar.opponent import lead_point
 
 TURN = math.radians(rules.TURN_DEGREES)
-FIRING_RANGE, FIRING_MISS = 450.0, 22.0  # px
-CLOSING_RANGE = 475.0
-CROSSING_RANGE = 360.0  # beyond it there is time to gather speed
-CROSSING_SPEED = 0.75  # of top speed
-CROSSING_ANGLE = 1.2
-PARRY_RANGE, PARRY_MISS = 90.0, 9.0
-SIDESTEP_RANGE, SIDESTEP_MISS = (65.0, 105.0), 18.0
+FIRING_RANGE, FIRING_MISS = 490.0, 17.0  # px
+CLOSING_RANGE = 480.0
+CROSSING_RANGE = 335.0  # beyond it there is time to gather speed
+CROSSING_SPEED = 0.67  # of top speed
+CROSSING_ANGLE = 1.38
+THRUST_ANGLE = 0.5
+PARRY_RANGE, PARRY_MISS = 58.0, 11.0
+LEAD = 0.83  # the share of its present speed that the rival is expected to keep
 
 
 @compiled
@@ -30,17 +30,13 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
     course, thrust = aim, distance > CLOSING_RANGE
     if distance > CROSSING_RANGE and math.hypot(obs[see.SPEED_AHEAD], obs[see.SPEED_RIGHT]) < CROSSING_SPEED:
         course, thrust = aim - math.copysign(CROSSING_ANGLE, aim), True
-    thrust &= abs(course) < math.pi / 6
+    thrust &= abs(course) < THRUST_ANGLE
 
     for shot in range(see.SHOTS_SEEN):
         away, miss = (1 - obs[see.NEAR + shot]) * rules.ARENA_RADIUS, obs[see.MISS + shot] * see.MISS_SCALE
-        ahead, right = obs[see.AHEAD + shot], obs[see.RIGHT + shot]
         if away < PARRY_RANGE and abs(miss) < PARRY_MISS:
-            course = aim = math.atan2(right, ahead)
+            course = aim = math.atan2(obs[see.RIGHT + shot], obs[see.AHEAD + shot])
             thrust = False
-            break
-        if SIDESTEP_RANGE[0] < away < SIDESTEP_RANGE[1] and abs(miss) < SIDESTEP_MISS:
-            course, thrust = math.atan2(-miss * ahead, miss * right), True
             break
 
     # A step turns further than a ship is wide, so what counts is the heading on the frame that it fires.
@@ -57,7 +53,7 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
 @compiled
 def lead_angle(obs: Observation, s: State, distance: float) -> float:
     rival = obs[see.RIVAL_AHEAD] * distance, obs[see.RIVAL_RIGHT] * distance
-    speed = obs[see.RIVAL_SPEED_AHEAD] * s.params.max_speed, obs[see.RIVAL_SPEED_RIGHT] * s.params.max_speed
+    speed = obs[see.RIVAL_SPEED_AHEAD] * LEAD, obs[see.RIVAL_SPEED_RIGHT] * LEAD
     star = obs[see.STAR_AHEAD] * rules.ARENA_RADIUS, obs[see.STAR_RIGHT] * rules.ARENA_RADIUS
     ahead, right = lead_point(s, rival, speed, star, s.params.star_pull)
     return math.atan2(right, ahead)
