@@ -61,9 +61,8 @@ class Episodes:
         used, fresh = (make_batch(game, 16, frameskip=10) for _ in range(2))
         rollout(used, 100, seed=100)
         engine_fields = state_dtype(game.params).names or ()
-        noise = np.random.default_rng(0).integers(1, 64, (16, game.state.itemsize), np.uint8)
         for field in set(game.state.names or ()).difference(engine_fields):
-            used.engine.states[field] = noise.view(game.state)[:, 0][field]
+            used.engine.states[field] = 3  # every number in it, however deeply nested
         assert_same(rollout(used, 100), rollout(fresh, 100))
 
     @pytest.mark.parametrize("sticky", [0.0, 0.5])
