@@ -1,5 +1,6 @@
 """The options that every interface shares, with their defaults and limits."""
 
+import copy
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -51,6 +52,8 @@ class Options:
         defaults = {field.name: field.default for field in dataclasses.fields(cls)}
         check_names("option", given, defaults)
         values = {**defaults, **given}
+        if isinstance(values["params"], Mapping):  # copies of the environment read it again later
+            values["params"] = copy.deepcopy(dict(values["params"]))
         if values["max_episode_steps"] == -1:  # Gymnasium's way to say "no limit"
             values["max_episode_steps"] = None
         for name, (low, high) in INTEGER_RANGES.items():

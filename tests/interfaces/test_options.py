@@ -1,5 +1,6 @@
 """Options mean the same through every interface, and impossible ones get an error that names the cause."""
 
+import copy
 import dataclasses
 
 import gymnasium as gym
@@ -167,6 +168,14 @@ def test_a_parameter_outlasts_a_change_of_level_until_it_is_given_back():
     assert_same(played({"difficulty": 3}, **wide), played(difficulty=3, **wide))
     assert difference(played(difficulty=3, **wide), played(difficulty=3))
     assert_same(played({"params": {"opening": None}}, difficulty=3, **wide), played(difficulty=3))
+
+
+def test_editing_the_params_dict_afterwards_touches_neither_the_environment_nor_its_copies():
+    params = {"gravity": 0.3}
+    env = gym.make("Arcade/Flappy-v0", params=params)
+    expected = rollout(env, 5)
+    params["gravity"] = 99
+    assert_same([rollout(env, 5), rollout(copy.deepcopy(env), 5)], [expected] * 2)
 
 
 def test_sticky_actions_repeat_a_frames_controls_at_the_given_rate():
