@@ -46,7 +46,9 @@ def evaluate(
     trusted: Trusted = False,
 ) -> None:
     """Score agents on episodes that training never sees."""
-    options = parse_settings(option) | ({} if difficulty is None else {"difficulty": difficulty})
+    options = parse_settings(option)
+    if difficulty is not None:
+        options["difficulty"] = difficulty
     Options.parse(options)
     if "opponent" in options:
         raise ValueError("name the opponent with --opponent, not --option")
@@ -58,11 +60,10 @@ def evaluate(
 
     results = []
     for source, player in _line_up(games or [], agent or ["pretrained"], bool(opponent), trusted):
-        rival = {"opponent": arcade_agents.load(opponent, player.game, trusted=trusted)} if opponent else {}
+        if opponent:
+            options["opponent"] = arcade_agents.load(opponent, player.game, trusted=trusted)
         with errors.status(Text(f"{player.game}: {source}")):
-            results.append(
-                (source, arcade_agents.evaluate(player, player.game, episodes, seed, **options, **rival))
-            )
+            results.append((source, arcade_agents.evaluate(player, player.game, episodes, seed, **options)))
 
     if as_json:
         typer.echo(json.dumps(_report(results, seed, opponent)))
