@@ -39,5 +39,5 @@ def test_the_command_line_lists_trains_evaluates_and_films_it(run):
     assert "Example/Sheepdog-v0" in run("arcade_agents", "list")
     run("arcade_agents", "train", "sheepdog", "--steps", "2000", "--out", "run")
     assert "sheepdog" in run("arcade_agents", "eval", "Sheepdog", "--agent", "run", "--episodes", "2")
-    run("arcade_agents", "watch", "sheepdog", "--seconds", "1", "--record", "clip.gif")
+    run("arcade_agents", "watch", "sheepdog", "--agent", "run", "--seconds", "1", "--record", "clip.gif")
     assert (run.folder / "clip.gif").read_bytes().startswith(b"GIF")

@@ -4,12 +4,12 @@ from arcade_envs import kit
 from arcade_envs.kit import Canvas, Controls, Event, Observation, Param, Picture, State, compiled
 
 WIDTH, HEIGHT, HEDGE = 560, 420, 16.0
-PEN_X, PEN_Y, PEN_RADIUS = 440.0, 210.0, 55.0
+PEN_X, PEN_Y, PEN_RADIUS = 440.0, 210.0, 70.0
 FLOCK, DAY_FRAMES = 5, 3600
 DOG_SPEED, BOLT_SPEED = 3.0, 4.0
-SCARE, BARK = 70.0, 130.0  # how near the dog frightens sheep, when quiet and when barking
+SCARE, BARK = 80.0, 170.0  # how near the dog frightens sheep, when quiet and when barking
 
-PARAMS = (Param("appetite", (0.3, 0.8, 1.3, 1.8), 0.0, 2.0, "how fast a sheep ambles back to its clover"),)
+PARAMS = (Param("appetite", (0.2, 0.8, 1.4, 2.0), 0.0, 3.0, "how fast a sheep ambles back to its clover"),)
 SHEEP = kit.record(("x", "f8"), ("y", "f8"), ("clover_x", "f8"), ("clover_y", "f8"))
 STATE = kit.state_dtype(PARAMS, ("x", "f8"), ("y", "f8"), ("barking", "?"), ("flock", SHEEP, (FLOCK,)))
 
@@ -55,7 +55,7 @@ def tick(s: State, controls: Controls) -> float:
         walk(sheep, sheep.x - s.x, sheep.y - s.y, BOLT_SPEED * fright)
         walk(sheep, sheep.clover_x - sheep.x, sheep.clover_y - sheep.y, s.params.appetite)
         after = kit.length(sheep.x - PEN_X, sheep.y - PEN_Y)
-        reward += (before - after) / PEN_X  # agents are paid for progress, and the score counts only sheep
+        reward += (before - after) / 200  # agents are paid for progress, and the score counts only sheep
         if after < PEN_RADIUS:
             kit.note(s, Event.POINT, sheep.x, sheep.y)
             let_out(s, sheep)
