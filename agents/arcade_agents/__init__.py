@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from arcade_agents.agent import Agent
 from arcade_agents.evaluation import Evaluation, evaluate
 from arcade_agents.loading import load
+from arcade_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
     from arcade_agents.training.api import train
@@ -19,4 +20,5 @@ _ON_FIRST_USE = {"train": "training.api", "export_agent": "training.export"}
 def __getattr__(name: str) -> Any:
     if name not in _ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_extra("train", "stable_baselines3")
     return pkgutil.resolve_name(f"{__name__}.{_ON_FIRST_USE[name]}:{name}")

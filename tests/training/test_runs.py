@@ -4,6 +4,7 @@ import csv
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,13 @@ def test_every_game_has_a_recipe_for_every_algorithm(game):
         for obs_type in ("state", "rgb", "grayscale"):
             options = {"obs_type": obs_type, "continuous": algo == "sac", "difficulty": 2}
             assert recipe_for(load_game(game), algo, options, {})["levels"] == [2]
+
+
+def test_the_manual_explains_every_recipe_key():
+    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
+    for algo in ALGORITHMS:
+        recipe = recipe_for(load_game("flappy"), algo, {"obs_type": "rgb", "continuous": algo == "sac"}, {})
+        assert [key for key in recipe if f"`{key}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
