@@ -26,14 +26,15 @@ def arcade(
     difficulty: int = 0,
     seed: int | None = None,
     opponents: Mapping[str, Any] | None = None,
+    against: str | None = None,
     demo_agent: Callable[[str], Any] = lambda game: None,
     replays: Path | None = None,
     **window: Any,
 ) -> App:
     """The menu, or a game's start screen.
 
-    `opponents` are agents, by name, for the second seat. `demo_agent(game)` gives the agent that plays a
-    game's preview. Every game is saved into the folder `replays`, if it is given.
+    `opponents` are agents, by name, on offer for the second seat, and `against` is the one chosen at first.
+    `demo_agent(game)` gives the agent that plays a preview. Games are saved into the folder `replays`.
     """
     names = game_names()
     row = 0 if game is None else names.index(game_name(game))
@@ -44,7 +45,9 @@ def arcade(
     cabinet = Cabinet([load_game(name) for name in names], demo_agent)
     guests = [Rival(name, agent) for name, agent in (opponents or {}).items()]
     app = App("Arcade", **window)
-    lobby = Lobby(app, cabinet, HighScores(app.data_folder, app.report), level, seed, replays, guests)
+    lobby = Lobby(
+        app, cabinet, HighScores(app.data_folder, app.report), level, seed, replays, guests, against
+    )
     app.push(Menu(lobby, row))
     if game is not None:
         app.push(Start(lobby, cabinet.games[row]))

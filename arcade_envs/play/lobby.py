@@ -23,8 +23,8 @@ class Rival(NamedTuple):
     is_person: bool = False
 
 
-COMPUTER = Rival("Computer")
-FRIEND = Rival("A friend", is_person=True)
+COMPUTER = Rival("the computer")
+FRIEND = Rival("a friend", is_person=True)
 
 
 @dataclass
@@ -37,6 +37,7 @@ class Lobby:
     replay_folder: Path | None = None
     guests: list[Rival] = field(default_factory=list)
     """Agents that were loaded to play against."""
+    first_rival: str | None = None
 
     def draw_table(
         self, stage: pygame.Surface, game: Game, area: pygame.Rect, highlight: int | None = None

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Game
+from arcade_envs.core.events import Event
+from arcade_envs.core.game import Game, State
 from arcade_envs.core.kernels import kernels_for
 from arcade_envs.core.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
@@ -86,6 +87,11 @@ class Match:
         if not self.over:
             for pilot in self._pilots:
                 pilot.look(self.states)
+
+
+def events_now(state: State) -> set[Event]:
+    kept = state.events[: state.event_count]
+    return set(map(Event, kept["kind"][kept["frame"] == state.frame].tolist()))
 
 
 def aftermath(states: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,5 +1,7 @@
 """An agent at the controls of a game that runs frame by frame."""
 
+import functools
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,7 +27,7 @@ class Pilot:
         self, agent: Any, game: Game, seat: int = 0, options: Mapping[str, Any] | None = None
     ) -> None:
         if not callable(getattr(agent, "predict", None)):
-            raise ValueError(f"an agent needs a predict(observation) method, which {agent!r} lacks")
+            raise ValueError(f"an agent needs a predict(observations) method, which {agent!r} lacks")
         if getattr(agent, "game", game.name) != game.name:
             raise ValueError(f"this agent was made for {agent.game}, not {game.name}")
         if seat >= game.seats:
@@ -35,6 +37,9 @@ class Pilot:
         self.actions = ActionSet(game, self.options.full_action_space, self.options.continuous)
         self._observer = Observer(game, 1, self.options, make_camera)
         self._seat = seat
+        can_sample = "deterministic" in inspect.signature(agent.predict).parameters
+        self._predict = functools.partial(agent.predict, deterministic=True) if can_sample else agent.predict
+        self._normaliser = getattr(agent, "get_vec_normalize_env", lambda: None)()  # an SB3 model's
         self.observation = np.zeros(self._observer.shape)
         self.controls = IDLE
 
@@ -51,7 +56,8 @@ class Pilot:
         observations = self._observer.empty(self._observer.pixels)
         self._observer.fill(seen, np.zeros(1, np.int64), self._seat, observations)
         self.observation = observations[0]
-        answer = self.agent.predict(self.observation, deterministic=True)
-        table, row = self.actions.read_one(answer[0] if isinstance(answer, tuple) else answer)
-        x, y, fire = table[row].tolist()
+        answer = self._predict(
+            self._normaliser.normalize_obs(observations) if self._normaliser else observations
+        )
+        x, y, fire = self.actions.controls(answer[0] if isinstance(answer, tuple) else answer, 1)[0].tolist()
         self.controls = Controls(x, y, fire > 0)

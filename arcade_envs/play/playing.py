@@ -93,7 +93,7 @@ class Playing(Scene):
         against = (
             level_name(lobby.level)
             if self._rival is COMPUTER
-            else f"Against {ui.shortened(self._rival.name.lower(), 20)}"
+            else f"Against {ui.shortened(self._rival.name, 20)}"
         )
         ui.header(stage, game.title, game.look.accent, against, self._standing())
         if self.app.scenes[-1] is not self:

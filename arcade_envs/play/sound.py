@@ -6,6 +6,7 @@ from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
 from arcade_envs.graphics.sdl import pygame, quiet_drivers
 from arcade_envs.play import synth
+from arcade_envs.play.match import events_now
 
 EFFECT_CHANNELS = 6
 
@@ -49,11 +50,6 @@ class Speaker:
         if self._music is not None:
             self._effects, self._music = {}, None
             pygame.mixer.quit()
-
-
-def events_now(state: State) -> set[Event]:
-    kept = state.events[: state.event_count]
-    return set(map(Event, kept["kind"][kept["frame"] == state.frame].tolist()))
 
 
 def _sound(samples: np.ndarray) -> "pygame.mixer.Sound":

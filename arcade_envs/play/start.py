@@ -21,8 +21,8 @@ class Start(Scene):
         super().__init__(lobby.app)
         self._lobby, self.game = lobby, game
         guests = [guest for guest in lobby.guests if getattr(guest.agent, "game", game.name) == game.name]
-        self._rivals = [*guests, COMPUTER, FRIEND] if game.seats == 2 else [COMPUTER]
-        self.rival = self._rivals[0]
+        self._rivals = [COMPUTER, FRIEND, *guests] if game.seats == 2 else [COMPUTER]
+        self.rival = next((rival for rival in self._rivals if rival.name == lobby.first_rival), COMPUTER)
         self._row = 0
         self._starting = False
         lobby.scores.refresh()

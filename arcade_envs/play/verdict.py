@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
 from arcade_envs.play.lobby import Rival
+from arcade_envs.play.match import events_now
 
 
 class Verdict(NamedTuple):
@@ -28,25 +30,15 @@ def verdict_on(game: Game, state: State, rival: Rival, painter: Painter) -> Verd
             return Verdict(f"PLAYER {1 if score > 0 else 2} WINS", ui.GOLD, happy=True)
         return Verdict("YOU WIN", ui.GOLD, happy=True) if score > 0 else Verdict("YOU LOSE", ui.RED)
     line = f"Score {score:,}"
+    if game.has_success and game.look.endings:
+        picture = painter.sprite(game.look.endings[int(state.success)])
+        if state.success:
+            return Verdict("DELIGHTED!", ui.GOLD, (line, "Your friend could not be happier."), picture, True)
+        return Verdict("NOT ENOUGH", ui.BLUE, (line, "Your friend had hoped for more."), picture)
     if state.truncated:
-        return Verdict("TIME'S UP", ui.GOLD, (line, "You lasted to the end!"), happy=True)
-    if not game.has_success:
-        return Verdict("GAME OVER", ui.RED, (line,))
-    happy, endings = bool(state.success), game.look.endings
-    if endings is None:
-        return (
-            Verdict("WELL DONE", ui.GOLD, (line,), happy=True)
-            if happy
-            else Verdict("GAME OVER", ui.RED, (line,))
-        )
-    if happy:
-        return Verdict(
-            "DELIGHTED!",
-            ui.GOLD,
-            (line, "Your friend could not be happier."),
-            painter.sprite(endings[1]),
-            True,
-        )
-    return Verdict(
-        "NOT ENOUGH", ui.BLUE, (line, "Your friend had hoped for more."), painter.sprite(endings[0])
-    )
+        return Verdict("TIME'S UP", ui.GOLD, (line,), happy=not game.has_success)
+    last_events = events_now(state)
+    cleared = Event.KILL in last_events and Event.DEATH not in last_events  # it ended on the last target
+    if state.success if game.has_success else cleared:
+        return Verdict("WELL DONE", ui.GOLD, (line,), happy=True)
+    return Verdict("GAME OVER", ui.RED, (line,))

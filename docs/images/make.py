@@ -35,8 +35,8 @@ class Weaver:
     def __init__(self) -> None:
         self._moves = itertools.cycle(["UPRIGHTFIRE"] * 8 + ["DOWNFIRE"] * 16 + ["UPLEFTFIRE"] * 8)
 
-    def predict(self, observation: Any, deterministic: bool) -> tuple[int, None]:
-        return load_game(self.game).actions.index(next(self._moves)), None
+    def predict(self, observations: Any) -> list[int]:
+        return [load_game(self.game).actions.index(next(self._moves))]
 
 
 def make_gifs() -> None:

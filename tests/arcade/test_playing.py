@@ -12,8 +12,11 @@ from arcade_envs.games.spacewar.rules import add_shot
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play.app import Pace
 from arcade_envs.play.launch import arcade
+from arcade_envs.play.lobby import COMPUTER
+from arcade_envs.play.match import Match
 from arcade_envs.play.pilot import Pilot
 from arcade_envs.play.scores import HighScores
+from arcade_envs.play.verdict import verdict_on
 
 
 def table(data_folder, game, level=0):
@@ -196,6 +199,14 @@ def test_collector_has_two_endings(drive, agent, heading):
     assert driver.scene.verdict.picture is not None
 
 
+@pytest.mark.parametrize(("agent", "heading"), [("scripted", "WELL DONE"), ("random", "GAME OVER")])
+def test_clearing_the_wall_is_no_game_over(agent, heading):
+    match = Match(load_game("breakout"), load(agent, "breakout"), seed=0, difficulty=3)
+    while not match.over:
+        match.advance()
+    assert verdict_on(match.game, match.states[0], COMPUTER, None).heading == heading
+
+
 def end_duel(driver, *lost):
     """Put a shot on each ship in `lost`."""
     state = driver.scene.match.states[0]
@@ -237,7 +248,9 @@ def test_two_people_share_a_keyboard(drive):
 
 
 def test_one_person_duels_a_loaded_agent(drive, data_folder):
-    driver = drive(arcade("spacewar", seed=0, opponents={"scripted": load("scripted", "spacewar")}))
+    driver = drive(
+        arcade("spacewar", seed=0, opponents={"mine": load("scripted", "spacewar")}, against="mine")
+    )
     playing = driver.start()
     driver.tap("left")
     driver.play_out()

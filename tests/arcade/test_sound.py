@@ -9,8 +9,8 @@ from arcade_envs.core.events import Event
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import synth
 from arcade_envs.play.launch import agent_viewer
-from arcade_envs.play.match import Match
-from arcade_envs.play.sound import EFFECT_CHANNELS, Speaker, events_now
+from arcade_envs.play.match import Match, events_now
+from arcade_envs.play.sound import EFFECT_CHANNELS, Speaker
 
 (TUNE,) = synth.TUNES.values()
 

@@ -30,10 +30,12 @@ class Spy:
     def __init__(self, **options):
         self.options, self.seen = options, []
 
-    def predict(self, observation, deterministic=False):
+    def predict(self, observations, deterministic=False):
+        assert deterministic
+        (observation,) = observations
         self.seen.append(observation)
         digest = int(observation.view(np.uint8).sum())
-        return (np.sin(np.float32([digest, 1, 2])) if self.options.get("continuous") else digest % 3), None
+        return [np.sin(np.float32([digest, 1, 2])) if self.options.get("continuous") else digest % 3], None
 
     def inspect(self, observation):
         return np.array([0.2, 0.3, 0.5]), float(len(self.seen))
@@ -65,7 +67,7 @@ def test_a_watched_agent_sees_just_what_its_own_environment_shows(drive, options
     env = gym.make(BREAKOUT.id, difficulty=2, **options)
     observation, _ = env.reset(seed=5)
     for _ in watched.seen:
-        observation, *_ = env.step(alone.predict(observation)[0])
+        observation, *_ = env.step(alone.predict([observation], True)[0][0])
     assert len(watched.seen) > 50
     np.testing.assert_array_equal(watched.seen, alone.seen)
 
@@ -80,6 +82,21 @@ def test_a_watched_duel_is_the_one_that_the_environment_plays():
     while not (env.unwrapped.state.terminated or env.unwrapped.state.truncated):
         observation, *_ = env.step(first.predict(observation)[0])
     np.testing.assert_array_equal(match.states["ships"], env.unwrapped.engine.states["ships"])
+
+
+def test_an_sb3_model_is_shown_the_normalised_observations_that_it_learned_from():
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    from arcade_envs.sb3 import make_vec_env
+
+    normaliser = VecNormalize(make_vec_env(BREAKOUT.id, n_envs=2, seed=0))
+    normaliser.obs_rms.mean[:] = np.random.default_rng(0).normal(size=normaliser.observation_space.shape)
+    model = PPO("MlpPolicy", normaliser, seed=0)
+    given = []
+    model.policy.mlp_extractor.policy_net.register_forward_pre_hook(lambda _, inputs: given.append(inputs[0]))
+    match = Match(BREAKOUT, model)
+    np.testing.assert_array_equal(given[0][0], normaliser.normalize_obs(match.pilot.observation))
 
 
 def test_pause_step_and_speed(drive):
@@ -119,8 +136,8 @@ def test_the_overlay_shows_hitboxes_and_the_agents_mind(drive):
 
 def test_a_person_takes_the_controls_and_hands_them_back(drive):
     class Lefty:
-        def predict(self, observation, deterministic):
-            return 2, None
+        def predict(self, observations):
+            return [2]
 
     match = Match(BREAKOUT, Lefty())
     driver = drive(agent_viewer(match, "lefty"))

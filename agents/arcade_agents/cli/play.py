@@ -1,11 +1,14 @@
 """`arcade-envs play`."""
 
+import contextlib
 from typing import Annotated, Any
 
 import typer
 
 from arcade_agents.cli.viewing import Difficulty, Mute, Replays, Seed, Trusted, has_display, say
 from arcade_envs import game_names, load_game
+
+HOUSE_AGENTS = ("scripted", "pretrained")
 
 
 def play(
@@ -24,9 +27,17 @@ def play(
     from arcade_agents import load
 
     chosen = None if game is None else load_game(game)
+    duel = (
+        chosen
+        if chosen and chosen.seats == 2
+        else next(each for each in map(load_game, game_names()) if each.seats == 2)
+    )
     opponents = {}
+    for name in HOUSE_AGENTS:
+        with contextlib.suppress(ValueError, OSError):  # a game from another package may lack them
+            opponents[name] = load(name, duel.name)
     if opponent is not None:
-        chosen = chosen or next(each for each in map(load_game, game_names()) if each.seats == 2)
+        chosen = chosen or duel
         if chosen.seats == 1:
             raise ValueError(f"{chosen.title} has one seat, so it takes no opponent")
         opponents[opponent] = load(opponent, chosen.name, trusted=trusted)
@@ -40,6 +51,7 @@ def play(
         difficulty=difficulty,
         seed=seed,
         opponents=opponents,
+        against=opponent,
         demo_agent=_demo_agent,
         replays=replays,
         muted=mute,
