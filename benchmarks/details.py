@@ -133,18 +133,16 @@ def crowded_shooter() -> None:
         return count * steps
 
     pair = rates({"late": replay, "random": vector("Arcade/Shooter-v0", count, num_threads=1)})
-    print(
-        f"Late Shooter, {enemies:.0f} enemies alive: {pair['random'] / pair['late']:.2f}x the cost of random play"
-    )
+    cost = pair["random"] / pair["late"]
+    print(f"Late Shooter, {enemies:.0f} enemies alive: {cost:.2f}x the cost of random play")
 
     state = envs.engine.states[0]
     state.enemy_count = 356
     state.enemy_track[:356] = state.frame * state.params.enemy_speed + np.linspace(-4000, 30000, 356)
     state.enemy_y[:356] = np.random.default_rng(0).integers(26000, size=356)
     painter = Painter(envs.game)
-    print(
-        f"Full-size frame with 356 enemies: {microseconds(lambda: painter.paint(envs.engine.states)) / 1e3:.2f} ms"
-    )
+    milliseconds = microseconds(lambda: painter.paint(envs.engine.states)) / 1e3
+    print(f"Full-size frame with 356 enemies: {milliseconds:.2f} ms")
 
 
 def two_seats() -> None:

@@ -33,7 +33,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), link
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings], link
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings
+            ], link
 
 
 @pytest.mark.slow
@@ -42,5 +44,7 @@ def test_examples_run(page, tmp_path):
     script = tmp_path / "example.py"
     script.write_text("\n".join(examples(page)), encoding="utf-8")
     headless = {**os.environ, "SDL_VIDEODRIVER": "dummy", "MINARI_DATASETS_PATH": str(tmp_path)}
-    result = subprocess.run([sys.executable, script], cwd=tmp_path, env=headless, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, env=headless, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stderr

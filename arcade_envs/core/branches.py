@@ -43,11 +43,14 @@ def _select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return result(types.boolean, result, result), generate
 
 
-overload(both, jit_options={"forceinline": True}, strict=False)(
-    lambda first, second: lambda first, second: _hidden(first & second)
-)
-overload(pick, jit_options={"forceinline": True}, strict=False)(
-    lambda condition, if_true, if_false: (
-        lambda condition, if_true, if_false: _select(condition, if_true, if_false)
-    )
-)
+_INLINE: dict[str, Any] = {"jit_options": {"forceinline": True}, "strict": False}
+
+
+@overload(both, **_INLINE)
+def _compile_both(first: Any, second: Any) -> Any:
+    return lambda first, second: _hidden(first & second)  # type: ignore[call-arg]
+
+
+@overload(pick, **_INLINE)
+def _compile_pick(condition: Any, if_true: Any, if_false: Any) -> Any:
+    return lambda condition, if_true, if_false: _select(condition, if_true, if_false)  # type: ignore[call-arg]

@@ -37,7 +37,7 @@ def first_inside(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect) -> int:
 
 @compiled
 def steps_to_first(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect, vx: int, vy: int) -> int:
-    """How many steps of (vx, vy), with vx > 0, until `rect` holds a point, or NONE. May be low, never high."""
+    """How many steps of (vx, vy), with vx > 0, until `rect` holds a point, or NONE. Never too high."""
     # One unit of slack on every side outweighs float32's rounding.
     near_x, far_x = int32(rect[2] + 1), int32(rect[0] - 1)
     near_y, far_y = (

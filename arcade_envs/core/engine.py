@@ -1,5 +1,6 @@
 """The batch engine: every interface is a thin adapter over this class."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -31,13 +32,13 @@ class Engine:
     def __init__(self, game: Game, count: int, options: Options, make_camera: CameraMaker) -> None:
         self.game = game
         self.count = check_int("num_envs", count, 1, MAX_ENVS)
-        self.options = options
+        self.options = dataclasses.replace(options, opponent=None)  # `rivals` knows who is seated now
         _check_memory(game, self.count, options)
         self.states = np.zeros(self.count, game.state)
         self.all_rows = np.arange(self.count, dtype=int64)
         self.actions = ActionSet(game, options.full_action_space, options.continuous)
         self.observer = Observer(game, self.count, options, make_camera)
-        self.rivals = Rivals(game, self.count, options)
+        self.rivals = Rivals(game, self.count, self.options)
         self.on_frame: Callable[[ndarray], None] | None = None
         """If set, it is shown the first environment's state after each frame within a step."""
         self.running = self.closed = False
@@ -96,7 +97,7 @@ class Engine:
         return out
 
     def step(self, actions: Any, autoreset: bool) -> Step:
-        """Step every environment. One that had ended starts again if `autoreset`, and otherwise stands still."""
+        """Step every environment. One that had ended starts again if `autoreset`, or else stands still."""
         if not self.running:
             self.check_running("step")
         count, table = self.count, self.actions.table
@@ -181,7 +182,7 @@ class Engine:
         observer = self.observer
         check_fits(snapshot, self.game, len(rows), observer.history if observer.stacked else None)
         self._bytes[rows] = snapshot.records
-        if observer.stacked:
+        if observer.stacked and snapshot.frames is not None:
             observer.history[:, rows] = snapshot.frames
         self.running = True
 

@@ -115,7 +115,7 @@ class Kernels:
 
     def _compile(self, function: Callable[..., Any], *arguments: Any, nogil: bool = True) -> Any:
         game = self._game
-        calls = [game.reset, game.tick, game.observe]
+        calls: list[Callable[..., Any]] = [game.reset, game.tick, game.observe]
         name = f"{function.__name__}_{game.name}"
         return kernel(function, (array(game.state), *arguments), name=name, calls=calls, nogil=nogil)
 
@@ -164,7 +164,7 @@ class Kernels:
 
     @functools.cached_property
     def step(self) -> Callable[..., int]:
-        """Steps environments `first` to `last`. Returns how many have ended, or BAD_ACTION before any work."""
+        """Steps environments `first` to `last`. Returns how many ended, or BAD_ACTION before any work."""
         advance, reset, observe = self._advance, self._game.reset, self._game.observe
 
         def step(

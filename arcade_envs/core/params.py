@@ -44,6 +44,8 @@ def from_reset_options(options: Mapping[str, Any], rows: np.ndarray, count: int)
 
     Wrappers and checkers pass options of their own, so only near misses of ours are refused.
     """
+    if not isinstance(options, Mapping):
+        raise ValueError(f"reset's options must be a dict, not {options!r}")
     for name in options:
         if name not in RESET_OPTIONS and difflib.get_close_matches(str(name), RESET_OPTIONS, cutoff=0.8):
             check_names("reset option", [name], RESET_OPTIONS)

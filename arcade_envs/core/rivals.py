@@ -1,7 +1,7 @@
 """Who plays the second seat of each environment."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,24 +13,31 @@ from arcade_envs.core.options import Options
 _IMAGE_OPTIONS = ("obs_type", "image_size", "frame_stack")
 
 
+class Seated(NamedTuple):
+    agent: Any
+    rows: np.ndarray
+    actions: ActionSet
+    sees_pixels: bool
+
+
 class Rivals:
     def __init__(self, game: Game, count: int, options: Options) -> None:
         self.controls = np.full((count if game.seats == 2 else 0, 3), BUILT_IN, np.float32)
-        self.agents: list[tuple[Any, np.ndarray, ActionSet, bool]] = []  # agent, rows, actions, sees pixels
+        self.agents: list[Seated] = []
         self._options = options
 
     def assign(self, game: Game, agent: Any, rows: np.ndarray) -> None:
         """Seat `agent` in `rows`; None seats the game's own opponent."""
         if game.seats == 1:
             raise ValueError(f"{game.title} has one seat, so it takes no opponent")
-        seated = [] if agent is None else [(agent, rows, *self._needs_of(game, agent))]
-        others = [(other, np.setdiff1d(old, rows), *needs) for other, old, *needs in self.agents]
-        self.agents = [entry for entry in others + seated if len(entry[1])]  # type: ignore[misc]
+        new = [] if agent is None else [Seated(agent, rows, *self._needs_of(game, agent))]
+        others = [other._replace(rows=np.setdiff1d(other.rows, rows)) for other in self.agents]
+        self.agents = [seated for seated in others + new if len(seated.rows)]
         self.controls[rows] = BUILT_IN
 
     def choose(self, observe: Callable[[bool], np.ndarray]) -> None:
         """Ask each agent for its next actions. `observe(pixels)` gives the second seat's observations."""
-        views = {pixels: observe(pixels) for pixels in {entry[3] for entry in self.agents}}
+        views = {pixels: observe(pixels) for pixels in {seated.sees_pixels for seated in self.agents}}
         for agent, rows, action_set, pixels in self.agents:
             answer = agent.predict(views[pixels][rows])
             try:

@@ -31,7 +31,7 @@ class ParallelDuel(Adapter, ParallelEnv):
         self.metadata = {**self.engine.options.metadata, "name": name, "is_parallelizable": True}
         self.render_mode = self.engine.options.render_mode
         self.possible_agents = list(PLAYERS)
-        self.agents = []
+        self.agents: list[str] = []
         self.observation_spaces = {player: self.engine.observer.make_space() for player in PLAYERS}
         self.action_spaces = {player: self.engine.actions.make_space() for player in PLAYERS}
 

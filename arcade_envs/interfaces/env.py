@@ -34,8 +34,9 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        first_seed = None if seed is not None or self.engine.running else self.np_random.integers(2**63)
-        self.engine.reset(self.engine.all_rows, [first_seed if seed is None else seed], options)
+        first_unseeded = seed is None and not self.engine.running
+        start = int(self.np_random.integers(2**63)) if first_unseeded else seed
+        self.engine.reset(self.engine.all_rows, [start], options)
         super().reset(seed=None if seed is None else int(seed))
         self._ended = False
         self.screen.after_reset()

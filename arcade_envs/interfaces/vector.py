@@ -1,6 +1,7 @@
 """A native batch as a Gymnasium vector environment."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        mask = self._reset_mask(options or {})
+        mask = self._reset_mask(options if isinstance(options, Mapping) else {})
         self.engine.reset(np.flatnonzero(mask), seed, options)
         if isinstance(seed, int):
             super().reset(seed=seed)
@@ -80,7 +81,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._shut_down()
 
-    def _reset_mask(self, options: dict[str, Any]) -> np.ndarray:
+    def _reset_mask(self, options: Mapping[str, Any]) -> np.ndarray:
         mask = np.array(options.get("reset_mask", self._everyone))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
             raise ValueError(
