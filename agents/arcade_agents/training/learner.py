@@ -10,7 +10,7 @@ from arcade_agents.network import NetworkAgent
 from arcade_agents.seeds import training_seeds
 from arcade_agents.training.algorithms import make_model, set_progress
 from arcade_agents.training.export import agent_from_policy, copy_weights
-from arcade_agents.training.recipes import ON_POLICY
+from arcade_agents.training.recipes import ON_POLICY, input_weights
 from arcade_agents.training.rollouts import EpisodeEnds, QuickNormalize
 from arcade_agents.training.selection import MARKS, Candidate, shortlisted
 from arcade_agents.training.selfplay import Pool
@@ -32,7 +32,9 @@ class Learner:
         self.env.configure(difficulty=np.resize(recipe["levels"], self.env.num_envs))
         self.pool = Pool(settings, self.env)
         scaled = recipe["normalize_observations"], recipe["normalize_rewards"]
-        self.normalizer = QuickNormalize(self.env, *scaled, recipe["gamma"])
+        self.normalizer = QuickNormalize(
+            self.env, *scaled, recipe["gamma"], input_weights(self.env.game, recipe)
+        )
         self.model = make_model(settings.algo, recipe, self.normalizer, settings.seed, device)
         self.env.seed(training_seeds(settings.seed, self.env.num_envs))  # SB3 has just set seed + i
         self.episodes = EpisodeEnds(self.env.num_envs, bootstrap=self.on_policy)

@@ -1,10 +1,13 @@
 """Recipes: the numbers that train each game, read from recipes.toml and checked."""
 
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from arcade_agents.layers import ACTIVATIONS
 from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
@@ -80,6 +83,13 @@ def recipe_for(game: Game, algo: str, options: Mapping[str, Any], overrides: Map
     return recipe
 
 
+def input_weights(game: Game, recipe: Recipe) -> np.ndarray:
+    """A weight for each entry of the state observation. Numbered entries share a name without the number."""
+    names = [re.sub(r"\d+", "", name) for name in game.observation_names]
+    check_names(f"{game.title} input", recipe["input_weights"], dict.fromkeys(names))
+    return np.array([recipe["input_weights"].get(name, 1.0) for name in names])
+
+
 def _checked(name: str, value: Any) -> Any:
     if name in INTEGERS:
         whole = isinstance(value, float) and value.is_integer()  # such as 1e6
@@ -89,6 +99,10 @@ def _checked(name: str, value: Any) -> Any:
     if name in CHOICES:
         check_choice(name, value, CHOICES[name])
         return value
+    if name == "input_weights":
+        if not isinstance(value, Mapping):
+            raise ValueError(f"{name} gives inputs their weights, as in {name}.brick=0.1, not {value!r}")
+        return {key: check_float(f"{name}.{key}", weight, 1e-6, 100) for key, weight in value.items()}
     if name == "levels":
         return _integers(name, [value] if isinstance(value, int) else value, 0, LEVELS - 1, most=64)
     if name.endswith("_layers"):
@@ -124,6 +138,8 @@ def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> 
     pixels = options.obs_type != "state"
     if pixels and recipe["normalize_observations"]:
         raise ValueError("normalize_observations is for state observations; pixels are divided by 255")
+    if (input_weights(game, recipe) != 1).any() and not recipe["normalize_observations"]:
+        raise ValueError("input_weights needs normalize_observations; to drop them, set input_weights={}")
     side = options.image_size
     for _, size, stride in recipe.get("convolutions", ()):
         if size > side:

@@ -19,11 +19,14 @@ VARIANCE_FLOOR = 1e-4  # observations lie within [-1, 1], so anything steadier t
 
 
 class QuickNormalize(VecNormalize):
-    """VecNormalize in float32, with its statistics taken from every few steps."""
+    """VecNormalize in float32, with statistics from every few steps, and a weight for each input."""
 
-    def __init__(self, env: VecEnv, observations: bool, rewards: bool, gamma: float) -> None:
+    def __init__(
+        self, env: VecEnv, observations: bool, rewards: bool, gamma: float, weights: np.ndarray | float = 1.0
+    ) -> None:
         super().__init__(env, norm_obs=observations, norm_reward=rewards, gamma=gamma, epsilon=VARIANCE_FLOOR)
         self.steps = 0
+        self.weights = weights
         self._refresh()
 
     def step_wait(self) -> VecEnvStepReturn:
@@ -65,7 +68,9 @@ class QuickNormalize(VecNormalize):
         moments = self._moments()
         if self.norm_obs:
             moments["observation"].mean = tensors["observation.mean"].astype(float)
-            moments["observation"].var = self._variance(1 / tensors["observation.scale"].astype(float))
+            moments["observation"].var = self._variance(
+                self.weights / tensors["observation.scale"].astype(float)
+            )
             moments["observation"].count = count
         if "value.scale" in tensors:
             self.ret_rms.var, self.ret_rms.count = self._variance(tensors["value.scale"].astype(float)), count
@@ -85,7 +90,9 @@ class QuickNormalize(VecNormalize):
 def observation_scaling(normalizer: VecNormalize) -> tuple[np.ndarray, np.ndarray]:
     """What to subtract from an observation, and what then to multiply it by."""
     moments: Any = normalizer.obs_rms
-    return moments.mean.astype(np.float32), (1 / np.sqrt(moments.var + normalizer.epsilon)).astype(np.float32)
+    weights = normalizer.weights if isinstance(normalizer, QuickNormalize) else 1.0
+    scale = weights / np.sqrt(moments.var + normalizer.epsilon)
+    return moments.mean.astype(np.float32), scale.astype(np.float32)
 
 
 class QuickRolloutBuffer(RolloutBuffer):
