@@ -17,8 +17,8 @@ from stable_baselines3.common.env_util import make_vec_env
 from timing import print_table, short
 
 import arcade_agents
+from arcade_agents.evaluation.result import format_score
 from arcade_agents.training.curves import draw_references, save_figure, style_axes
-from arcade_agents.training.logs import score_text
 from arcade_agents.training.loop import Run
 from arcade_envs import game_names, load_game
 
@@ -86,7 +86,7 @@ def main() -> None:
             finals.append(scores[-1])
         draw_references(axes, load_game(game).name, [0])
         style_axes(axes, load_game(game).title, "seconds of training")
-        rows.append([game, *map(short, rates), f"{rates[0] / rates[1]:.0f}x", *map(score_text, finals)])
+        rows.append([game, *map(short, rates), f"{rates[0] / rates[1]:.0f}x", *map(format_score, finals)])
     figure.legend(
         *axes.get_legend_handles_labels(),
         loc="outside lower center",

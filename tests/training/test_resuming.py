@@ -71,9 +71,11 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(game, algo, options, more, t
     check_same_run(tmp_path / "broken", tmp_path / "whole")
 
 
-@pytest.mark.parametrize("algo", ["dqn", "sac"])
-def test_an_off_policy_run_refills_its_buffer_and_goes_on(algo, tmp_path):
-    arguments = {"steps": 1024, "algo": algo, "hyperparameters": OFF_POLICY}
+@pytest.mark.parametrize(
+    ("algo", "options"), [("dqn", {}), ("sac", {}), ("dqn", PIXELS | {"obs_type": "rgb"})]
+)
+def test_an_off_policy_run_refills_its_buffer_and_goes_on(algo, options, tmp_path):
+    arguments = {"steps": 1024, "algo": algo, "options": options, "hyperparameters": OFF_POLICY}
     for name in ("a", "b"):
         interrupted("flappy", 512, out=tmp_path / name, **arguments)
     before, counts = checkpoint_of(tmp_path / "a")
@@ -89,6 +91,17 @@ def test_an_off_policy_run_refills_its_buffer_and_goes_on(algo, tmp_path):
 
     assert train("flappy", out=tmp_path / "a", resume=True).steps == 1024
     assert checkpoint_of(tmp_path / "a")[1]["updates"] > counts["updates"]
+
+
+def test_the_best_agent_of_an_early_stop_does_not_outlive_it(tiny, tmp_path):
+    def crash(run):
+        if run.steps == 1024:
+            raise MemoryError
+
+    interrupted("flappy", 256, steps=2560, out=tmp_path, hyperparameters=tiny | {"checkpoint_seconds": 0})
+    with pytest.raises(MemoryError):
+        train("flappy", out=tmp_path, resume=True, on_progress=crash)
+    assert load(tmp_path).provenance["steps"] == 1024
 
 
 def test_a_finished_run_can_be_given_a_bigger_budget(finished_run, command, tmp_path):

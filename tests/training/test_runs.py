@@ -4,6 +4,7 @@ import csv
 import json
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,30 @@ def test_the_recorded_command_makes_the_same_agent(finished_run, command, tmp_pa
     assert "arcade-envs watch flappy --agent" in printed
     for name in ("latest.safetensors", "best.safetensors"):
         assert contents(tmp_path / "runs" / "flappy-1")[name] == contents(finished_run.folder)[name]
+
+
+def test_watch_shows_the_trained_agent_and_is_checked_before_training(command, monkeypatch, tmp_path):
+    shown = []
+    monkeypatch.setattr(
+        "arcade_agents.cli.watch.watch_agent", lambda game, source: shown.append(load(source, game))
+    )
+    words = [
+        "train",
+        "flappy",
+        "--steps",
+        1,
+        "--set",
+        "n_envs=8",
+        "--set",
+        "validation_episodes=0",
+        "--watch",
+    ]
+    with monkeypatch.context() as without_play:
+        without_play.setitem(sys.modules, "pygame", None)
+        code, printed = command(*words)
+    assert (code, "[play]" in printed, list(tmp_path.iterdir())) == (1, True, [])
+    assert command(*words)[0] == 0
+    assert [agent.provenance["steps"] > 0 for agent in shown] == [True]
 
 
 def test_another_seed_gives_other_weights(finished_run, tiny, tmp_path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import dataclasses
 import json
 import os
 import re
@@ -79,6 +80,19 @@ def test_failed_jobs_are_reported_and_the_rest_go_on(swept):
     assert [bool(row["error"]) for row in rows] == [True, True, False, False]
     assert float(rows[-1]["mean"]) == again.mean
     assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+class EndsItsWorker:
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_a_job_that_always_loses_its_worker_fails_alone(jobs, tmp_path):
+    fatal = dataclasses.replace(jobs[2], hyperparameters={"gamma": EndsItsWorker()})
+    outdated = dataclasses.replace(jobs[3], release="0.0.1")
+    first, second = run_sweep([fatal, outdated], tmp_path, workers=1)
+    assert "lost 3 times" in first.error
+    assert "not 0.0.1" in second.error
 
 
 def test_the_users_text_stays_text(swept):

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from arcade_agents.cli.common import console, errors, parse_settings
 from arcade_agents.cli.train import EnvOptions, Overrides, Seconds, Steps, exit_on_sigterm, say
-from arcade_agents.training.logs import score_text
+from arcade_agents.evaluation.result import format_score
 from arcade_envs import game_names
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _announce(result: "Result", remaining: int) -> None:
     from arcade_agents.sweep.summary import setting_of
 
     job = result.job
-    verdict = f"failed: {result.error}" if result.error else f"scored {score_text(result.scores.mean())}"
+    verdict = f"failed: {result.error}" if result.error else f"scored {format_score(result.scores.mean())}"
     title = f"{job.settings.game}, level {job.level}, {setting_of(job)}, seed {job.settings.seed}"
     say(f"[{remaining:,} left] {title} {verdict}", errors)
 

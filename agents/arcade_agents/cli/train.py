@@ -11,7 +11,7 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
 from arcade_agents.cli.common import console, errors, open_game, parse_settings
-from arcade_agents.training.logs import score_text
+from arcade_agents.evaluation.result import format_score
 from arcade_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class _Display:
 
     def show(self, run: "Run") -> None:
         previous, self.latest = self.latest, run
-        score = "-" if math.isnan(run.score) else score_text(run.score)
+        score = "-" if math.isnan(run.score) else format_score(run.score)
         text = f"{run.fraction:4.0%}  {run.seconds:,.0f} s  {run.steps:,} steps  score {score}"
         if self._bar.disable:
             if previous and int(previous.fraction * 10) < int(run.fraction * 10):
@@ -121,7 +121,7 @@ def _report(game: str, run: "Run") -> None:
     say(f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({run.steps / run.seconds:,.0f} a second).")
     if run.validation_score is not None:
         which = "the final one" if run.best_steps == run.steps else f"from step {run.best_steps:,}"
-        say(f"The best agent, {which}, scores {score_text(run.validation_score)} on validation episodes.")
+        say(f"The best agent, {which}, scores {format_score(run.validation_score)} on validation episodes.")
     say(f"The run is in {run.folder}. Next:")
     for command in ("watch", "eval"):
         say(f"  arcade-envs {command} {game} --agent {shlex.quote(str(run.folder))}")

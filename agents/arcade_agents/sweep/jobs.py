@@ -99,10 +99,15 @@ def _apply(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     options, hyperparameters = dict(options), dict(hyperparameters)
     for name, value in varied.items():
-        if name.startswith("params."):
-            options["params"] = {**(options.get("params") or {}), name.removeprefix("params."): value}
+        group, dot, member = name.partition(".")
+        settings = options if group in _OPTION_NAMES else hyperparameters
+        if dot:
+            fixed = settings.get(group) or {}
+            if not isinstance(fixed, Mapping):
+                raise ValueError(f"{group} is set both as a whole and by {name}")
+            settings[group] = {**fixed, member: value}
         elif name != "algo":
-            (options if name in _OPTION_NAMES else hyperparameters)[name] = value
+            settings[name] = value
     return options, hyperparameters
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arcade_agents.evaluation.result import CONFIDENCE, Evaluation
+from arcade_agents.evaluation.result import CONFIDENCE, Evaluation, format_score
 from arcade_agents.sweep.jobs import Job
 from arcade_agents.sweep.runner import Result
-from arcade_agents.training.logs import score_text
 from arcade_agents.training.settings import as_text
 
 HEADINGS = ("Game", "Level", "Setting", "Seeds", "Mean", "95% interval", "Normalised")
@@ -54,8 +53,8 @@ class Group:
             str(self.level),
             self.setting,
             str(len(self.results)),
-            score_text(self.evaluation.mean),
-            "" if interval is None else " to ".join(map(score_text, interval)),
+            format_score(self.evaluation.mean),
+            "" if interval is None else " to ".join(map(format_score, interval)),
             "" if normalised is None else f"{normalised:.2f}",
         ]
 

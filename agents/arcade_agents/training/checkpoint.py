@@ -94,10 +94,11 @@ def _restore_games(learner: Learner, tensors: Tensors, description: dict[str, An
 def _refill_replay_buffer(learner: Learner) -> None:
     """The replay buffer is not stored, so the restored policy plays for a while before updates go on."""
     model = learner.model
-    model._last_original_obs = learner.env.observe()
     model.set_random_seed(
         int(np.random.SeedSequence([learner.settings.seed, learner.steps]).generate_state(1)[0])
     )
+    pixels = model._last_obs.ndim > 2  # which are never normalised
+    model._last_original_obs = model._last_obs if pixels else learner.env.observe()
     model.updates_wait_until = learner.steps + model.learning_starts
 
 

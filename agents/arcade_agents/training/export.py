@@ -41,10 +41,10 @@ def export_agent(
     The options and any VecNormalize are read from the model's environment. For a model that has none,
     as after `PPO.load`, pass `normalizer`, and a `frameskip` other than the default in `options`.
     """
-    whole = options_for(model, load_game(game), options or {})
     normalizer = normalizer or model.get_vec_normalize_env()
     if normalizer is None:
-        _check_unnormalised(model._last_obs)
+        ForeignAgent(model, load_game(game), options or {})  # refuses a model parted from its VecNormalize
+    whole = options_for(model, load_game(game), options or {})
     agent = agent_from_policy(model.policy, game, whole, normalizer)
     if path is not None:
         save_agent(agent, path)
@@ -95,21 +95,12 @@ def agent_from_zip(path: Path, game: str) -> Agent:
         policy.load_state_dict(parameters["policy"])
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{path} is not a Stable-Baselines3 model that loads here: {error!r}") from None
-    _check_unnormalised(data.get("_last_obs"))
+    policy._last_obs = data.get("_last_obs")  # which shows whether it was trained under VecNormalize
     as_it_is = ForeignAgent(policy, load_game(game), {})
     try:
         return agent_from_policy(policy, game, as_it_is.options, None)
     except ValueError:  # a network of the user's own design, which only torch can run
         return as_it_is
-
-
-def _check_unnormalised(last_observations: Any) -> None:
-    """State observations lie within [-1, 1], so anything beyond betrays a wrapper."""
-    if getattr(last_observations, "dtype", None) == np.float32 and np.abs(last_observations).max() > 1:
-        raise ValueError(
-            "this model was trained on normalised observations, and their statistics are not part of it. "
-            "Use arcade_agents.export_agent(model, game, path, normalizer=your_vec_normalize)"
-        )
 
 
 def _portable_parameters(policy: Any) -> tuple[dict[str, torch.Tensor], str, tuple[int, ...]]:

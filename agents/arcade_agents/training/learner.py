@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.vec_env import VecTransposeImage
 
 from arcade_agents.network import NetworkAgent
 from arcade_agents.seeds import training_seeds
@@ -32,9 +33,9 @@ class Learner:
         self.env.configure(difficulty=np.resize(recipe["levels"], self.env.num_envs))
         self.pool = Pool(settings, self.env)
         scaled = recipe["normalize_observations"], recipe["normalize_rewards"]
-        self.normalizer = QuickNormalize(
-            self.env, *scaled, recipe["gamma"], input_weights(self.env.game, recipe)
-        )
+        # SB3 would transpose last of all, but its replay buffers take what the normaliser was given.
+        seen = VecTransposeImage(self.env) if settings.options.get("obs_type") == "rgb" else self.env
+        self.normalizer = QuickNormalize(seen, *scaled, recipe["gamma"], input_weights(self.env.game, recipe))
         self.model = make_model(settings.algo, recipe, self.normalizer, settings.seed, device)
         self.env.seed(training_seeds(settings.seed, self.env.num_envs))  # SB3 has just set seed + i
         self.episodes = EpisodeEnds(self.env.num_envs, bootstrap=self.on_policy)

@@ -63,10 +63,6 @@ class Logs:
             RecordWriter(file).write(Event(wall_time=time.time(), **fields).SerializeToString())
 
 
-def score_text(score: float) -> str:
-    return f"{score:,.0f}" if abs(score) >= 1000 else f"{score:.1f}" if abs(score) >= 10 else f"{score:.2f}"
-
-
 def _cell(value: float | None) -> str:
     return "" if value is None else str(value) if isinstance(value, int) else f"{value:.7g}"
 

@@ -61,6 +61,9 @@ class Loop:
         learner = self._learner
         with _deferred_signals() as stops:
             self._save()
+            if learner.fraction < 1 and all(entry.training_score < math.inf for entry in learner.shortlist):
+                # Chosen at an earlier stop, it would outrank all that is learned from here if this is killed.
+                (self._folder / BEST).unlink(missing_ok=True)
             on_progress(self._status())
             origin, saved, chosen = time.monotonic() - learner.seconds, learner.seconds, learner.seconds
             while learner.fraction < 1 and not stops:
