@@ -3,7 +3,7 @@
 from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import Observation, State
-from arcade_envs.core.geometry import unit
+from arcade_envs.core.geometry import clamp, unit
 from arcade_envs.core.layout import Layout
 from arcade_envs.games.collector.rules import (
     BAD_KIND,
@@ -15,6 +15,7 @@ from arcade_envs.games.collector.rules import (
     SIZES,
     VALUES,
     WIDTH,
+    frames_to_land,
     shortest_way,
 )
 
@@ -24,6 +25,9 @@ FEET_Y = FLOOR_Y + PLAYER_HEIGHT
 VX_SCALE, VY_SCALE, SPEED_SCALE = 5.0, 40.0, 10.0  # px a frame
 HEIGHT_SCALE, DX_SCALE, Y_SCALE = 400.0, WIDTH / 2, HEIGHT + 40.0  # px
 VALUE_SCALE = 35.0
+LANES, LANE_WIDTH = 16, 30.0  # px
+LANE_HORIZON = 120.0  # frames
+LANE_SCALE = 70.0
 
 LAYOUT = Layout()
 VX = LAYOUT.add("vx", "rightward speed, / 5 px a frame")
@@ -39,6 +43,13 @@ VALUE = LAYOUT.add(
 DX = LAYOUT.add("item{}_dx", "its centre to the right of the player's, the shorter way round, / 400 px", SEEN)
 DROP = LAYOUT.add("item{}_y", "its bottom edge below the top of the field, / 640 px", SEEN)
 SPEED = LAYOUT.add("item{}_speed", "/ 10 px a frame", SEEN)
+GOOD_LANES = LAYOUT.add(
+    "good_lane{}",
+    "what is about to land 30 (k - 7.5) px to the right of the player. Each good item adds "
+    "value / 70 x (1 - seconds until it is at head height / 2) ^ 2, shared between the two nearest lanes",
+    LANES,
+)
+BAD_LANES = LAYOUT.add("bad_lane{}", "the same for bad items, as a positive number", LANES)
 
 
 @compiled
@@ -48,16 +59,31 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[JUMP_HEIGHT] = unit((FLOOR_Y - s.y) * (1 / HEIGHT_SCALE))
     out[TIME_LEFT] = 1 - s.frame * (1 / ROUND_FRAMES)
     out[TO_PLEASE] = unit((PLEASING_SHARE * s.on_offer - s.score) * (1 / 200))
-    for entry in range(VALUE, SPEED + SEEN):
+    for entry in range(VALUE, BAD_LANES + LANES):
         out[entry] = 0.0
     next_good, next_bad = 0, GOOD_SEEN
     for index in range(s.item_count):
         item = s.items[index]
         bad = item.kind == BAD_KIND
+        dx = shortest_way(item.x - s.x)
+        add_to_lanes(item, dx, pick(bad, BAD_LANES, GOOD_LANES), out)
         slot = pick(bad, next_bad, next_good)
         if both(item.y < FEET_Y, slot < pick(bad, SEEN, GOOD_SEEN)):
             next_good, next_bad = next_good + (not bad), next_bad + bad
             out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
-            out[DX + slot] = shortest_way(item.x - s.x) * (1 / DX_SCALE)
+            out[DX + slot] = dx * (1 / DX_SCALE)
             out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / Y_SCALE)
             out[SPEED + slot] = float(item.speed) * (1 / SPEED_SCALE)
+
+
+@compiled
+def add_to_lanes(item: State, dx: float, first_lane: int, out: Observation) -> None:
+    """Networks learn far faster from this picture than from the list of items alone."""
+    place = dx * (1 / LANE_WIDTH) + (LANES - 1) / 2
+    seen = (place >= 0) & (place < LANES - 1) & (item.y < FEET_Y)
+    soon = 1 - clamp(frames_to_land(item) * (1 / LANE_HORIZON), 0.0, 1.0)
+    weight = pick(seen, soon * soon * abs(VALUES[item.kind]) * (1 / LANE_SCALE), 0.0)
+    lane = int(clamp(place, 0.0, LANES - 2.0))
+    left, right = first_lane + lane, first_lane + lane + 1
+    out[left] = min(float(out[left]) + weight * (1 - (place - lane)), 1.0)
+    out[right] = min(float(out[right]) + weight * (place - lane), 1.0)

@@ -107,7 +107,9 @@ def move_player(s: State, controls: Controls) -> None:
     s.facing = pick(controls.x == 0, s.facing, pick(controls.x > 0, 1, -1))
     vx = s.vx + controls.x * s.params.acceleration
     vy = s.vy + s.params.gravity
-    s.x = WIDTH / 2 + shortest_way(s.x + vx - WIDTH / 2)
+    s.x += vx
+    if not 0 <= s.x <= WIDTH:
+        s.x -= math.copysign(WIDTH, vx)
     s.y = min(s.y + vy, FLOOR_Y)
     # A coasting speed is cut off before it decays into subnormal numbers, which are very slow.
     s.vx = pick(abs(vx) > 1e-9, vx * s.params.friction, 0.0)
