@@ -83,6 +83,7 @@ class Engine:
             seeded = rows[given[rows]]
             self.states["engine_rng"][seeded] = values[seeded]
         self._kernels.reset(self.states, self._settings, rows)
+        self.observer.forget(rows)
         self.running = True
 
     def restart(self, rows: ndarray, observations: ndarray) -> None:
@@ -174,16 +175,21 @@ class Engine:
 
     def clone(self, rows: ndarray) -> Snapshot:
         self.check_running("clone the state")
-        frames = self.observer.history[:, rows] if self.observer.stacked else None
-        return Snapshot(self.game.id, layout_of(self.game), self._bytes.take(rows, axis=0), frames)
+        return self._snapshot(rows)
+
+    def _snapshot(self, rows: ndarray) -> Snapshot:
+        observer = self.observer
+        stacks = (observer.history[:, rows], observer.rival_seen[rows]) if observer.stacked else (None, None)
+        return Snapshot(self.game.id, layout_of(self.game), self._bytes.take(rows, axis=0), *stacks)
 
     def restore(self, snapshot: Snapshot, rows: ndarray) -> None:
         self._check_can_start("restore", rows)
         observer = self.observer
         check_fits(snapshot, self.game, len(rows), observer.history if observer.stacked else None)
         self._bytes[rows] = snapshot.records
-        if observer.stacked and snapshot.frames is not None:
+        if observer.stacked:
             observer.history[:, rows] = snapshot.frames
+            observer.rival_seen[rows] = np.asarray(snapshot.rival_seen)
         self.running = True
 
     def check_running(self, doing: str) -> None:
@@ -203,11 +209,12 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and pickles carry the data, and find the game and its kernels again by name."""
-        data = (self._bytes, self.observer.history, self.rivals, self.running, self.closed)
+        data = (self._snapshot(self.all_rows), self.rivals, self.running, self.closed)
         return _rebuild, (self.game.id, self.count, self.options, self._make_camera), data
 
     def __setstate__(self, data: tuple[Any, ...]) -> None:
-        self._bytes[...], self.observer.history[...], self.rivals, self.running, self.closed = data
+        self.restore(data[0], self.all_rows)  # which refuses a pickle from a release with another layout
+        self.rivals, self.running, self.closed = data[1:]
 
 
 def _rebuild(game_id: str, count: int, options: Options, make_camera: CameraMaker) -> Engine:

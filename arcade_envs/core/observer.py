@@ -19,6 +19,8 @@ class Camera(Protocol):
 
 CameraMaker = Callable[[Game, str, int, int], Camera]
 
+NEVER = 3**40  # a moment far from that of any likely seed
+
 
 class Observer:
     def __init__(self, game: Game, count: int, options: Options, make_camera: CameraMaker) -> None:
@@ -28,6 +30,8 @@ class Observer:
         self.stacked = options.obs_type == "grayscale"
         stacks = (count, *self.shape) if self.stacked else (0, 1, 1, 1)
         self.history = np.zeros((game.seats, *stacks), np.uint8)
+        self.rival_seen = np.full(stacks[0], NEVER, np.uint64)
+        """When each second seat's stack was last filled. The first seat's is filled on every step."""
         self._kernels = kernels_for(game)
         self._count = count
         if self.pixels:
@@ -49,3 +53,17 @@ class Observer:
             self._kernels.observe(states, rows, seat, out)
         else:
             self._camera.capture(states, rows, seat, self.history[seat], out)
+            if seat and self.stacked:
+                self._refill_stale_stacks(states, rows, out)
+
+    def forget(self, rows: np.ndarray) -> None:
+        """Call on a reset, whose seed may repeat that of the episode before."""
+        if self.stacked:
+            self.rival_seen[rows] = NEVER
+
+    def _refill_stale_stacks(self, states: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+        """A second seat that missed a step starts again from its newest frame, as after a reset."""
+        now = states["episode_seed"][rows] + states["steps"][rows].astype(np.uint64)
+        stale = rows[now - self.rival_seen[rows] > 1]
+        self.rival_seen[rows] = now
+        out[stale] = self.history[1, stale] = out[stale, -1:]

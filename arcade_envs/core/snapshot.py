@@ -18,6 +18,7 @@ class Snapshot:
     layout: str
     records: np.ndarray  # a row of bytes for each environment
     frames: np.ndarray | None  # frame stacks: seat, environment, frame, row, column
+    rival_seen: np.ndarray | None  # with frame stacks, when each second seat's was last filled
 
     def __len__(self) -> int:
         return len(self.records)
@@ -25,7 +26,8 @@ class Snapshot:
     def __getitem__(self, index: Any) -> "Snapshot":
         rows = np.atleast_1d(np.arange(len(self))[index])
         frames = None if self.frames is None else self.frames[:, rows]
-        return Snapshot(self.game_id, self.layout, self.records[rows], frames)
+        seen = None if self.rival_seen is None else self.rival_seen[rows]
+        return Snapshot(self.game_id, self.layout, self.records[rows], frames, seen)
 
     def __repr__(self) -> str:
         return f"<Snapshot of {len(self)} {self.game_id}>"

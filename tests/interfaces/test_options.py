@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import pickle
 
 import gymnasium as gym
 import numpy as np
@@ -230,6 +231,38 @@ def test_an_opponents_bad_action_is_blamed_on_it(answer):
     with pytest.raises(ValueError, match="opponent"):
         envs.step([0, 0])
     assert_same(envs.clone_state().records, before)
+
+
+def test_a_second_seat_that_missed_steps_gets_no_stale_frames():
+    def is_still(stack):
+        return (stack == stack[-1]).all()
+
+    env = ArcadeEnv(ID, obs_type="grayscale", frameskip=10)
+    for _ in range(2):  # the second time, the stack is full of another episode with this seed and length
+        env.reset(seed=0)
+        for _ in range(5):
+            env.step(3)
+        copies = [copy.deepcopy(env), ArcadeEnv(ID, obs_type="grayscale", frameskip=10)]
+        copies[1].restore_state(env.clone_state())
+        first = env.observe(1)
+        assert first.any()
+        assert is_still(first)
+        for each in copies:
+            assert_same(each.observe(1), first)
+    env.step(3)
+    copies[1].restore_state(env.clone_state())
+    second = env.observe(1)
+    assert not is_still(second)
+    assert_same(second[:-1], first[1:])
+    assert_same(copies[1].observe(1), second)
+
+
+def test_a_pickle_from_a_release_with_another_layout_is_refused():
+    env = ArcadeEnv(ID)
+    env.reset()
+    layout = env.clone_state().layout.encode()
+    with pytest.raises(ValueError, match="another version"):
+        pickle.loads(pickle.dumps(env).replace(layout, layout[::-1]))
 
 
 def test_pettingzoo_misuse_changes_nothing():

@@ -26,7 +26,7 @@ def encode_checkpoint(learner: Learner, log_sizes: Sequence[int]) -> bytes:
         "episodes": learner.episodes.latest,
         "torch_stream": torch.get_rng_state().numpy(),
         "shortlist_scores": np.array([candidate.training_score for candidate in learner.shortlist], float),
-        **({} if games.frames is None else {"games.frames": games.frames}),
+        **({} if games.frames is None else {"games.frames": games.frames, "games.seen": games.rival_seen}),
         **prefixed("weights", _arrays(_weights(model))),
         **prefixed("normalizer", learner.normalizer.state()),
         **prefixed("pool", _packed(learner.pool.members)),
@@ -80,8 +80,8 @@ def _restore_model(model: Any, tensors: Tensors, description: dict[str, Any]) ->
 
 
 def _restore_games(learner: Learner, tensors: Tensors, description: dict[str, Any]) -> None:
-    records, frames = tensors["games.records"], tensors.get("games.frames")
-    learner.env.restore_state(Snapshot(description["game"], description["layout"], records, frames))
+    records, stacks = tensors["games.records"], (tensors.get("games.frames"), tensors.get("games.seen"))
+    learner.env.restore_state(Snapshot(description["game"], description["layout"], records, *stacks))
     learner.normalizer.restore(group(tensors, "normalizer"))
     learner.model._last_obs[...] = tensors["observations"]
     learner.model._last_episode_starts[...] = tensors["episode_starts"]
