@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from arcade_envs.core.checks import check_choice, check_float, check_int, require_extra
-from arcade_envs.core.files import write_atomically
+from arcade_envs.core.files import user_path, write_atomically
 from arcade_envs.core.game import FPS, Game
 from arcade_envs.core.registry import load_game
 from arcade_envs.play.match import Match, aftermath
@@ -40,7 +40,7 @@ class Clip:
             raise ValueError(
                 f"this clip was made with format={self.format!r}, so it cannot be saved as {path}"
             )
-        write_atomically(Path(path), self.data)
+        write_atomically(user_path(path), self.data)
 
     def _repr_html_(self) -> str:
         encoded = base64.b64encode(self.data).decode()

@@ -8,10 +8,11 @@ import numpy as np
 
 from arcade_envs import load_game
 from arcade_envs.core.controller import ACTIONS
-from arcade_envs.core.options import Options, observation_shape
+from arcade_envs.core.options import IMAGE_OPTIONS, SHAPING_OPTIONS, Options, observation_shape
 
-SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
-IMAGE_OPTIONS = {"state": (), "rgb": ("image_size",), "grayscale": ("image_size", "frame_stack")}
+
+class MissingAgentError(FileNotFoundError, ValueError):
+    """A game, such as one from another package, has no scripted or no pretrained agent."""
 
 
 class Agent(ABC):

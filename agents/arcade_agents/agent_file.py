@@ -4,12 +4,12 @@ import dataclasses
 import os
 from pathlib import Path
 
-from arcade_agents.agent import Agent
+from arcade_agents.agent import Agent, MissingAgentError
 from arcade_agents.network import Architecture, NetworkAgent
 from arcade_agents.tensor_file import TensorFormat
 from arcade_envs import load_game
 from arcade_envs.core.checks import require_extra
-from arcade_envs.core.files import write_atomically
+from arcade_envs.core.files import user_path, write_atomically
 from arcade_envs.core.registry import game_name
 
 AGENT_FORMAT = TensorFormat("agent", version=1, max_bytes=2**28)
@@ -42,7 +42,7 @@ def decode_agent(data: bytes) -> NetworkAgent:
 
 
 def save_agent(agent: NetworkAgent, path: str | os.PathLike[str]) -> None:
-    write_atomically(Path(path), encode_agent(agent))
+    write_atomically(user_path(path), encode_agent(agent))
 
 
 def read_agent(path: Path) -> NetworkAgent:
@@ -55,7 +55,7 @@ def read_agent(path: Path) -> NetworkAgent:
 def load_saved(source: str | os.PathLike[str], game: str | None = None, *, trusted: bool = False) -> Agent:
     """The agent for "pretrained", a run folder, an agent file or, if `trusted`, a Stable-Baselines3 zip."""
     game = None if game is None else game_name(game)
-    path = _pretrained_path(game) if source == "pretrained" else _agent_path(Path(source).expanduser())
+    path = _pretrained_path(game) if source == "pretrained" else _agent_path(user_path(source))
     agent = _load_zip(path, game, trusted) if _is_zip(path) else read_agent(path)
     if game not in (None, agent.game):
         raise ValueError(f"the agent in {source} was made for {agent.game}, not {game}")
@@ -67,7 +67,7 @@ def _pretrained_path(game: str | None) -> Path:
         raise ValueError('name the game whose pretrained agent you want, as in load("pretrained", "flappy")')
     path = PRETRAINED / f"{game}.safetensors"
     if not path.is_file():
-        raise FileNotFoundError(f"{game} has no pretrained agent. Train one with: arcade-envs train {game}")
+        raise MissingAgentError(f"{game} has no pretrained agent. Train one with: arcade-envs train {game}")
     return path
 
 

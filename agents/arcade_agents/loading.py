@@ -4,11 +4,12 @@ import difflib
 import os
 from typing import Any
 
-from arcade_agents.agent import SHAPING_OPTIONS, Agent
+from arcade_agents.agent import Agent
 from arcade_agents.random_agent import RandomAgent
 from arcade_agents.scripted import ScriptedAgent
 from arcade_envs import game_names
 from arcade_envs.core.checks import check_names
+from arcade_envs.core.options import SHAPING_OPTIONS
 
 BASELINES = {"random": RandomAgent, "scripted": ScriptedAgent}
 BUILT_IN = (*BASELINES, "pretrained")

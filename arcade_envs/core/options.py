@@ -14,6 +14,10 @@ OBS_TYPES = ("state", "rgb", "grayscale")
 MAX_FRAMES = 1_000_000  # over four hours, and few enough that scores and scrolling fit in 32 bits
 MAX_LEVEL = 2**62
 
+SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
+"""Those that decide what an agent sees and does."""
+IMAGE_OPTIONS = {"state": (), "rgb": ("image_size",), "grayscale": ("image_size", "frame_stack")}
+
 INTEGER_RANGES = {
     "difficulty": (0, LEVELS - 1),
     "frameskip": (1, 600),

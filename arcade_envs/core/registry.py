@@ -3,6 +3,7 @@
 import difflib
 import functools
 import pkgutil
+import warnings
 from importlib.metadata import entry_points
 
 import gymnasium
@@ -37,7 +38,10 @@ def register_game(env_id: str, game: Game | str) -> None:
 @functools.cache
 def _load_plugins() -> None:
     for plugin in entry_points(group=PLUGIN_GROUP):
-        plugin.load()
+        try:
+            plugin.load()
+        except Exception as error:  # another package's fault must not take the other games with it
+            warnings.warn(f"the game package {plugin.value!r} did not load: {error!r}", stacklevel=1)
 
 
 def game_names() -> list[str]:

@@ -8,9 +8,8 @@ import numpy as np
 from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.game import Game
 from arcade_envs.core.kernels import BUILT_IN
-from arcade_envs.core.options import Options
-
-_IMAGE_OPTIONS = ("obs_type", "image_size", "frame_stack")
+from arcade_envs.core.options import IMAGE_OPTIONS, Options
+from arcade_envs.core.players import ask, check_player, check_seat
 
 
 class Seated(NamedTuple):
@@ -28,8 +27,7 @@ class Rivals:
 
     def assign(self, game: Game, agent: Any, rows: np.ndarray) -> None:
         """Seat `agent` in `rows`; None seats the game's own opponent."""
-        if game.seats == 1:
-            raise ValueError(f"{game.title} has one seat, so it takes no opponent")
+        check_seat(game, 1)
         new = [] if agent is None else [Seated(agent, rows, *self._needs_of(game, agent))]
         others = [other._replace(rows=np.setdiff1d(other.rows, rows)) for other in self.agents]
         self.agents = [seated for seated in others + new if len(seated.rows)]
@@ -39,22 +37,18 @@ class Rivals:
         """Ask each agent for its next actions. `observe(pixels)` gives the second seat's observations."""
         views = {pixels: observe(pixels) for pixels in {seated.sees_pixels for seated in self.agents}}
         for agent, rows, action_set, pixels in self.agents:
-            answer = agent.predict(views[pixels][rows])
+            actions = ask(agent, views[pixels][rows])[0]
             try:
-                actions = answer[0] if isinstance(answer, tuple) else answer
                 self.controls[rows] = action_set.controls(actions, len(rows))
             except ValueError as error:
                 raise ValueError(f"the opponent's predict() is at fault: {error}") from None
 
     def _needs_of(self, game: Game, agent: Any) -> tuple[ActionSet, bool]:
         """An agent that states its `options` gets those; any other sees and acts as the first seat does."""
-        if not callable(getattr(agent, "predict", None)):
-            raise ValueError(f"an opponent needs a predict(observations) method, which {agent!r} lacks")
-        if getattr(agent, "game", game.name) != game.name:
-            raise ValueError(f"this opponent was made for {agent.game}, not {game.name}")
+        check_player(agent, game)
         wanted = Options.parse(agent.options) if hasattr(agent, "options") else self._options
-        pixels = wanted.obs_type != "state"
-        if pixels and any(getattr(wanted, name) != getattr(self._options, name) for name in _IMAGE_OPTIONS):
-            made_for = ", ".join(f"{name}={getattr(wanted, name)!r}" for name in _IMAGE_OPTIONS)
+        pixels, view = wanted.obs_type != "state", ("obs_type", *IMAGE_OPTIONS[wanted.obs_type])
+        if pixels and any(getattr(wanted, name) != getattr(self._options, name) for name in view):
+            made_for = ", ".join(f"{name}={getattr(wanted, name)!r}" for name in view)
             raise ValueError(f"this opponent was made for {made_for}; give the environment the same")
         return ActionSet(game, wanted.full_action_space, wanted.continuous), pixels

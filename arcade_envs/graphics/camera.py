@@ -9,13 +9,11 @@ import numpy as np
 from arcade_envs.core.checks import check_choice, check_int
 from arcade_envs.core.compiler import array, kernel
 from arcade_envs.core.game import Game
+from arcade_envs.core.options import INTEGER_RANGES
 from arcade_envs.graphics.atlas import TILE, Atlas, bake
 from arcade_envs.graphics.canvas import CANVAS, CAPACITY, check_count
 from arcade_envs.graphics.lanes import LANES, copy
 from arcade_envs.graphics.raster import Film, rasterise
-
-MIN_SIZE, MAX_SIZE = 16, 512
-MAX_STACK = 16
 
 
 class Camera:
@@ -23,8 +21,8 @@ class Camera:
 
     def __init__(self, game: Game, obs_type: str, image_size: int, frame_stack: int) -> None:
         check_choice("obs_type", obs_type, ("rgb", "grayscale"))
-        size = check_int("image_size", image_size, MIN_SIZE, MAX_SIZE)
-        stack = check_int("frame_stack", frame_stack, 1, MAX_STACK)
+        size = check_int("image_size", image_size, *INTEGER_RANGES["image_size"])
+        stack = check_int("frame_stack", frame_stack, *INTEGER_RANGES["frame_stack"])
         self.shape = (size, size, 3) if obs_type == "rgb" else (stack, size, size)
         self._channels = 3 if obs_type == "rgb" else 1
         self._image_bytes = size * size * self._channels + LANES

@@ -8,6 +8,7 @@ import numpy as np
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import State
 from arcade_envs.core.options import Options
+from arcade_envs.core.players import check_seat
 from arcade_envs.interfaces.base import Adapter
 
 StepResult = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
@@ -50,8 +51,7 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
 
     def step_against(self, action: Any, rival_action: Any) -> StepResult:
         """Step a two-seat game with both seats' actions. The result is the first seat's."""
-        if self.game.seats == 1:
-            raise ValueError(f"{self.game.title} has one seat")
+        check_seat(self.game, 1)
         table, row = self.engine.actions.read_one(rival_action)
         observation, reward, terminated, truncated, score = self.engine.step_one(action, table[row : row + 1])
         info = self._final_info() if terminated or truncated else {"score": score}

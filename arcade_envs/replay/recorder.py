@@ -10,12 +10,12 @@ import gymnasium
 import numpy as np
 from gymnasium import wrappers
 
+from arcade_envs.core.files import user_path, write_numbered
 from arcade_envs.core.game import Game
 from arcade_envs.core.kernels import BUILT_IN
 from arcade_envs.core.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
-from arcade_envs.replay.naming import write_numbered
 from arcade_envs.replay.storage import SUFFIX, save
 
 ADDED_BY_MAKE = (
@@ -50,7 +50,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         super().__init__(env)
         self.replays: list[Replay] = []
         self.paths: list[Path] = []
-        self._folder = None if folder is None else Path(folder).absolute()
+        self._folder = None if folder is None else user_path(folder).absolute()
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)  # a bad folder fails before anyone has played
         self._seed = 0

@@ -5,13 +5,12 @@ import hashlib
 import json
 import os
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from arcade_envs.core.checks import check_int
-from arcade_envs.core.files import write_atomically
+from arcade_envs.core.files import user_path, write_atomically
 from arcade_envs.core.options import MAX_FRAMES
 from arcade_envs.replay.episode import Replay
 
@@ -41,12 +40,12 @@ def save(replay: Replay, path: str | os.PathLike[str]) -> None:
         "rival": None if replay.rival is None else _pack(replay.rival, CONTROLS),
     }
     text = json.dumps({**document, "checksum": checksum(document)}, indent=1)
-    write_atomically(Path(path), f"{text}\n".encode())
+    write_atomically(user_path(path), f"{text}\n".encode())
 
 
 def load(path: str | os.PathLike[str]) -> Replay:
     """Read a replay, or raise ValueError saying what is wrong with the file. `Replay.check` plays it."""
-    with Path(path).open("rb") as file:
+    with user_path(path).open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     try:
         return _replay_from(_document_from(data))

@@ -215,3 +215,33 @@ def test_a_changed_game_has_no_normalised_score():
     assert with_scores([1], params={"gravity": 0.3}).normalised is None
     assert with_scores([1], max_episode_steps=10).normalised is None
     assert with_scores([99], params={}, max_episode_steps=-1).normalised == 1
+
+
+def test_an_sb3_opponent_plays_as_it_was_trained_and_repeats():
+    envs = VecNormalize(make_vec_env("Arcade/Spacewar-v0", 2, seed=0))
+    model = tiny_ppo(envs).learn(64)
+
+    class Prepared:
+        def predict(self, observations):
+            return model.predict(envs.normalize_obs(observations), deterministic=True)
+
+    def against(opponent):
+        return outcomes(evaluate(load("scripted", "spacewar"), "spacewar", 8, opponent=opponent))
+
+    assert against(model) == against(Prepared())
+
+    shown = []
+    model.predict = lambda observations: (shown.append(observations), [0])[1]
+    env = gym.make("Arcade/Spacewar-v0", opponent=model)
+    env.reset()
+    expected = envs.normalize_obs(env.observe(1))
+    env.step(0)
+    np.testing.assert_array_equal(shown, [[expected]])
+
+
+def test_a_scripted_opponent_is_told_the_frame_skip():
+    def against(**made_for):
+        rival = load("scripted", "spacewar", **made_for)
+        return outcomes(evaluate(load("random", "spacewar"), "spacewar", 8, opponent=rival, frameskip=1))
+
+    assert against() == against(frameskip=1)

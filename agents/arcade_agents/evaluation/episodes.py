@@ -14,6 +14,7 @@ from arcade_envs import load_game
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import Game
 from arcade_envs.core.options import Options
+from arcade_envs.core.players import check_seat
 
 MAX_EPISODES = 100_000
 STATE_BATCH, PIXEL_BATCH = 4096, 256  # episodes played at once
@@ -44,7 +45,7 @@ def evaluate(
     own_stream, rival_stream = np.random.default_rng(seed).spawn(2)
     player = _seeded(_fitted(agent, rules, options), own_stream)
     options = {**player.options, **options}
-    settings = {**options, "opponent": _seeded(options.get("opponent"), rival_stream)}
+    settings = {**options, "opponent": _seeded(_rival(rules, options), rival_stream)}
 
     size = STATE_BATCH if player.obs_type == "state" else PIXEL_BATCH
     batches = [
@@ -70,6 +71,18 @@ def _fitted(agent: Any, game: Game, options: Mapping[str, Any]) -> Agent:
     return agent.fitted_to(options)
 
 
+def _rival(game: Game, options: Mapping[str, Any]) -> Any:
+    """The opponent, asked as the agent is: for deterministic actions, at the game's frame skip."""
+    rival = options.get("opponent")
+    if rival is None:
+        return None
+    check_seat(game, 1)
+    if isinstance(rival, Agent):
+        return rival.fitted_to({"frameskip": Options.parse(options).frameskip})
+    says_what_it_needs = hasattr(rival, "options") or hasattr(rival, "observation_space")
+    return ForeignAgent(rival, game, {} if says_what_it_needs else options)
+
+
 def _seeded(agent: Any, rng: np.random.Generator) -> Any:
     """Our agents draw from `rng` in a shallow copy, so that the caller's stream is left alone."""
     if isinstance(agent, Agent):
@@ -88,8 +101,9 @@ def _play(
         observations, _ = envs.reset(seed=seeds)
         # Another library's agent may keep a memory for each row, so it always gets the whole batch.
         whole_batch = isinstance(player, ForeignAgent)
-        if isinstance(player, ForeignAgent):
-            player.forget()
+        for seated in (player, options["opponent"]):
+            if isinstance(seated, ForeignAgent):
+                seated.forget()
         actions = np.array(player.predict(observations, deterministic=deterministic)[0])
         while True:
             observations, _, terminated, truncated, scores, ended = envs.engine.step(actions, autoreset=False)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from arcade_agents.agent import SHAPING_OPTIONS, Agent
+from arcade_agents.agent import Agent
 from arcade_envs import game_names, load_game
 from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.core.game import Game
-from arcade_envs.core.options import Options, observation_shape
+from arcade_envs.core.options import SHAPING_OPTIONS, Options, observation_shape
+from arcade_envs.core.players import ask, normaliser_of
 from arcade_envs.core.registry import game_name
 
 COLOURS = 3
@@ -30,11 +31,9 @@ class ForeignAgent(Agent):
         super().__init__(game.name, options_for(model, game, options))
         self._model = model
         self._keywords = set(inspect.signature(model.predict).parameters)
-        # A model trained under VecNormalize has only ever seen normalised observations.
-        self._normaliser = getattr(model, "get_vec_normalize_env", lambda: None)()
         last_seen: Any = getattr(model, "_last_obs", None)
         beyond_range = getattr(last_seen, "dtype", None) == np.float32 and np.abs(last_seen).max() > 1
-        if beyond_range and self._normaliser is None:
+        if beyond_range and normaliser_of(model) is None:
             raise ValueError(
                 "this model was trained on normalised observations, and their statistics are not part of it. "
                 "Load it with its VecNormalize, as in PPO.load(path, env=your_vec_normalize)"
@@ -47,14 +46,10 @@ class ForeignAgent(Agent):
         self._starting = True
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
-        if self._normaliser is not None:
-            observations = self._normaliser.normalize_obs(observations)
         starts = np.full(len(observations), self._starting)
         offered = {"state": self._memory, "episode_start": starts, "deterministic": deterministic}
-        answer = self._model.predict(
-            observations, **{name: value for name, value in offered.items() if name in self._keywords}
-        )
-        actions, self._memory = answer if isinstance(answer, tuple) else (answer, None)
+        taken = {name: value for name, value in offered.items() if name in self._keywords}
+        actions, self._memory = ask(self._model, observations, **taken)
         self._starting = False
         if np.shape(actions)[:1] != (len(observations),):
             raise ValueError(

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from arcade_agents.agent import Agent
+from arcade_agents.agent import Agent, MissingAgentError
 from arcade_envs import load_game
 from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.controller import Controls
@@ -30,7 +30,7 @@ class ScriptedAgent(Agent):
     def __init__(self, game: str, options: Mapping[str, Any] | None = None) -> None:
         super().__init__(game, options)
         if self.game not in SCRIPTED_GAMES:
-            raise ValueError(f"{self.game} has no scripted agent; {', '.join(SCRIPTED_GAMES)} do")
+            raise MissingAgentError(f"{self.game} has no scripted agent; {', '.join(SCRIPTED_GAMES)} do")
         if self.obs_type != "state":
             raise ValueError(
                 f"the scripted agent was made for {self.game} with obs_type='state', not {self.obs_type!r}"
