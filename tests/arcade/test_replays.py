@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from arcade_agents import load
 from arcade_envs import game_names, load_game, replay
 from arcade_envs.replay import Recorder, storage
+from limits import capped
 
 
 def play(env, steps=10**6, seed=0):
@@ -232,6 +233,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=300)
 @given(st.sampled_from([*storage.FIELDS, "version", "rival", "options"]), VALUES)
+@capped()
 def test_any_value_in_any_field_is_refused_or_plays_true(good, field, value):
     path = good.with_name("fuzzed")
     path.write_bytes(resealed(good, **{field: value}))
@@ -240,6 +242,7 @@ def test_any_value_in_any_field_is_refused_or_plays_true(good, field, value):
 
 
 @given(st.integers(0, 10**6), st.binary(max_size=4), st.integers(0, 4))
+@capped()
 def test_any_change_of_bytes_is_refused_or_harmless(good, place, inserted, removed):
     data, path = good.read_bytes(), good.with_name("fuzzed")
     place %= len(data)

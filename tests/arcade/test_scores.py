@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from arcade_envs import game_names, load_game
 from arcade_envs.play import scores
 from arcade_envs.play.scores import HighScores
+from limits import capped
 
 FLAPPY = load_game("flappy")
 SOUND = {"format": scores.FORMAT, "version": 1, "last_name": "ADA", "tables": {}}
@@ -99,6 +100,7 @@ VALUES = st.recursive(
 
 
 @given(st.sampled_from(list(SOUND)), VALUES)
+@capped()
 def test_any_document_is_read_or_refused(field, value):
     with contextlib.suppress(ValueError):
         name, tables = scores.parse(json.dumps({**SOUND, field: value}).encode())

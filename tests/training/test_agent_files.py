@@ -19,6 +19,7 @@ from arcade_agents import agent_file, export_agent, load
 from arcade_agents.agent_file import AGENT_FORMAT, decode_agent, encode_agent
 from arcade_agents.tensor_file import TensorFormat
 from arcade_envs.sb3 import make_vec_env
+from limits import capped
 
 SMALL_BUFFER = {"buffer_size": 100}
 CASES = {
@@ -203,6 +204,7 @@ def check_plays_or_is_refused(data):
 
 @settings(max_examples=150)
 @given(st.data())
+@capped()
 def test_edited_bytes_load_or_raise_value_error(good, data):
     at, junk = data.draw(st.integers(0, 2500)), data.draw(st.binary(min_size=1, max_size=3))
     check_plays_or_is_refused(good[:at] + junk + good[at + len(junk) :])
@@ -210,6 +212,7 @@ def test_edited_bytes_load_or_raise_value_error(good, data):
 
 @settings(max_examples=200)
 @given(st.data())
+@capped()
 def test_edited_contents_load_or_raise_value_error(good, json_values, data):
     tensors, description = AGENT_FORMAT.decode(good)
     names = st.sampled_from([*sorted(tensors), "encoder.0.weight", "log_std.bias"])
