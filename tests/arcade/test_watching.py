@@ -14,7 +14,6 @@ from typer.testing import CliRunner
 
 from arcade_agents import load
 from arcade_agents.cli import app as command_line
-from arcade_agents.cli.watch import watch_agent
 from arcade_envs import load_game, replay
 from arcade_envs.graphics import window
 from arcade_envs.play.launch import agent_viewer, replay_viewer
@@ -239,7 +238,7 @@ def test_watch_opens_a_window_until_time_is_up_or_it_is_closed(unseen, tmp_path,
     monkeypatch.setattr(
         window.Window, "show", lambda self, picture, fps: (pictures.append(picture), self.close())
     )
-    watch_agent("breakout", "random")
+    run("watch", "breakout", "--agent", "random")
     run("replay", tmp_path / "breakout-0001.replay")
     run("play", "spacewar", "--opponent", "random")
     assert len(pictures) == 3

@@ -1,12 +1,9 @@
 """Small runs, shared by the training tests."""
 
-import signal
-
 import pytest
 from hypothesis import strategies as st
 
 import arcade_agents
-from arcade_agents.cli import main
 
 TINY = {"n_envs": 16, "n_steps": 16, "batch_size": 64, "validation_episodes": 0, "levels": [0]}
 
@@ -24,22 +21,6 @@ def finished_run(tmp_path_factory):
     return arcade_agents.train(
         "flappy", steps=4096, out=out, hyperparameters=TINY | {"validation_episodes": 4}
     )
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs the command line in a temporary folder, and gives its exit code and all that it printed."""
-
-    def run(*words):
-        monkeypatch.setattr("sys.argv", ["arcade-envs", *map(str, words)])
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return exit_.value.code, "".join(capsys.readouterr())
-
-    monkeypatch.chdir(tmp_path)
-    handler = signal.getsignal(signal.SIGTERM)
-    yield run
-    signal.signal(signal.SIGTERM, handler)
 
 
 @pytest.fixture(scope="session")

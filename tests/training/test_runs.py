@@ -23,6 +23,7 @@ from arcade_agents.training.recipes import ALGORITHMS, recipe_for
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs import game_names, load_game
 from arcade_envs.sb3 import make_vec_env
+from limits import capped
 
 
 def plan(game="flappy", seed=0, options=None, **hyperparameters):
@@ -70,25 +71,22 @@ def test_the_recorded_command_makes_the_same_agent(finished_run, command, tmp_pa
 def test_watch_shows_the_trained_agent_and_is_checked_before_training(command, monkeypatch, tmp_path):
     shown = []
     monkeypatch.setattr(
-        "arcade_agents.cli.watch.watch_agent", lambda game, source: shown.append(load(source, game))
+        "arcade_agents.cli.watch.watch", lambda game, source, **rest: shown.append((load(source, game), rest))
     )
-    words = [
-        "train",
-        "flappy",
-        "--steps",
-        1,
-        "--set",
-        "n_envs=8",
-        "--set",
-        "validation_episodes=0",
-        "--watch",
-    ]
+    changed_game = "--option difficulty=2 --option params.gravity=0.3"
+    words = (
+        f"train flappy --steps 1 --set n_envs=8 --set validation_episodes=0 {changed_game} --watch".split()
+    )
     with monkeypatch.context() as without_play:
         without_play.setitem(sys.modules, "pygame", None)
         code, printed = command(*words)
     assert (code, "[play]" in printed, list(tmp_path.iterdir())) == (1, True, [])
-    assert command(*words)[0] == 0
-    assert [agent.provenance["steps"] > 0 for agent in shown] == [True]
+    code, printed = command(*words)
+    assert code == 0
+    assert "eval flappy --agent runs/flappy-1 --difficulty 2 --option params.gravity=0.3" in printed
+    ((agent, rest),) = shown
+    assert agent.provenance["steps"] > 0
+    assert rest == {"difficulty": 2, "option": ["params.gravity=0.3"]}
 
 
 def test_another_seed_gives_other_weights(finished_run, tiny, tmp_path):
@@ -153,6 +151,8 @@ def test_the_manual_explains_every_recipe_key():
         ("--set policy_layers=64,64", "square brackets"),
         ("--set n_envs=200000 --set n_steps=60000", "GiB"),
         ("--set self_play=0.5", "one seat"),
+        ("--option params.gravity=[0.2,0.3] --set n_envs=2", "one value for params.gravity"),
+        ("--start-from Scripted", "no weights"),
         ("--set levels=[1,2] --option difficulty=1", "not both"),
         ("--option frameskp=2", "frameskip"),
         ("--option params.gravity=99", "gravity"),
@@ -244,6 +244,7 @@ def test_settings_saved_by_an_editor_still_read(finished_run, tmp_path):
 
 @settings(max_examples=200)
 @given(st.data())
+@capped()
 def test_edited_settings_read_or_raise_value_error(finished_run, json_values, tmp_path_factory, data):
     stored = json.loads((finished_run.folder / "settings.json").read_text())
     place = data.draw(st.sampled_from([stored, stored["recipe"], stored["budget"], stored["options"]]))

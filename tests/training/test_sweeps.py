@@ -140,6 +140,7 @@ def test_finished_jobs_are_skipped_and_pooled(swept, jobs, tmp_path, command, ti
         ("--vary gamma", "NAME=A,B"),
         ("--vary gama=0.9,0.99", "Did you mean 'gamma'"),
         ("--vary policy_layers=[64,64],[0]", "each of policy_layers"),
+        ("flappy --vary params.gravty=0.2,0.3", "Did you mean 'gravity'"),
         ("--vary gamma=0.9 --set gamma=0.8", "both fixed and varied"),
         ("--option difficulty=2", "--levels"),
         ("--workers 0", "workers must be"),

@@ -2,10 +2,12 @@
 
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
-from arcade_agents.cli.common import errors
+from arcade_agents.cli.common import errors, say
+from arcade_envs import __version__
 from arcade_envs.core.checks import MissingExtraError
 
 COMMANDS = {
@@ -25,12 +27,23 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        say(f"arcade-envs {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
-    """Keeps commands as subcommands however many there are."""
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the release.")
+    ] = False,
+) -> None:
+    pass
 
 
 for _name, _path in COMMANDS.items():
@@ -40,6 +53,14 @@ for _name, _path in COMMANDS.items():
 def main() -> None:
     try:
         app(prog_name="arcade-envs")
-    except (ValueError, OSError, MissingExtraError) as error:
-        errors.print(f"arcade-envs: {error}", markup=False, highlight=False, emoji=False, soft_wrap=True)
+    except (ValueError, OSError, MemoryError, MissingExtraError) as error:
+        say(f"arcade-envs: {_describe(error)}", errors)
         sys.exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"out of memory. {error}"
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,8 +1,7 @@
-"""What the commands share."""
+"""What every command needs: printing, opening a game and stopping cleanly."""
 
-import json
-from collections.abc import Iterable
-from typing import Any
+import signal
+import sys
 
 from rich.console import Console
 
@@ -11,6 +10,11 @@ from arcade_envs.core.registry import load_game
 
 console = Console(highlight=False)
 errors = Console(stderr=True, highlight=False)
+
+
+def say(text: str, where: Console = console) -> None:
+    """Print one line as it is: it may hold a user's text, which must not be read as markup."""
+    where.print(text, markup=False, emoji=False, soft_wrap=True)
 
 
 def open_game(name: str) -> Game:
@@ -26,26 +30,6 @@ def _say_compiling() -> None:
     errors.print("Compiling, which takes some seconds the first time...", style="dim")
 
 
-def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
-    """`NAME=VALUE` pairs as a dict. Values are JSON or plain text, and `a.b=1` gives `{"a": {"b": 1}}`."""
-    settings: dict[str, Any] = {}
-    for pair in pairs or ():
-        name, equals, text = (part.strip() for part in pair.partition("="))
-        if not (name and equals):
-            raise ValueError(f"expected NAME=VALUE, not {pair!r}")
-        group, dot, member = name.partition(".")
-        if dot and not isinstance(settings.setdefault(group, {}), dict):
-            raise ValueError(f"{group} is set both as a whole and by {name}")
-        (settings[group] if dot else settings)[member if dot else name] = _parse_value(text)
-    return settings
-
-
-def _parse_value(text: str) -> Any:
-    words = {"true": True, "false": False, "none": None}
-    try:
-        return words[text.lower()] if text.lower() in words else json.loads(text)
-    except (ValueError, RecursionError):
-        try:
-            return float(text)  # such as .5, which JSON forbids
-        except ValueError:
-            return text
+def exit_on_sigterm() -> None:
+    """Leave through `finally` blocks, as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

@@ -10,7 +10,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from arcade_agents.agent import MissingAgentError
 from arcade_agents.cli.common import console, open_game
+from arcade_agents.cli.flags import Trusted
 from arcade_envs.core.options import Options
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ def crossplay(
     ] = None,
     episodes: Annotated[int, typer.Option(help="Games for each pair.")] = 200,
     seed: Annotated[int, typer.Option(help="Picks the evaluation episodes.")] = 0,
-    trusted: Annotated[bool, typer.Option("--trusted", help="Allow SB3 zips, which can run code.")] = False,
+    trusted: Trusted = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Rate agents against each other, the scripted agent and the built-in levels."""
@@ -34,7 +36,7 @@ def crossplay(
     name = open_game(game).name
     agents = {source: load(source, name, trusted=trusted) for source in agent or ["pretrained"]}
     frameskip = Options.parse(next(iter(agents.values())).options).frameskip
-    with contextlib.suppress(ValueError):  # a game from another package may have no scripted agent
+    with contextlib.suppress(MissingAgentError):
         agents.setdefault("scripted", load("scripted", name, frameskip=frameskip))
     result = cross_play(agents, name, episodes, seed)
     if as_json:

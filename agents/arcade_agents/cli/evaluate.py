@@ -11,14 +11,13 @@ from rich.text import Text
 
 import arcade_agents
 from arcade_agents import Agent, Evaluation
-from arcade_agents.cli.common import console, errors, open_game, parse_settings
-from arcade_agents.cli.train import EnvOptions
-from arcade_agents.cli.viewing import Trusted
+from arcade_agents.agent import MissingAgentError
+from arcade_agents.cli.common import console, errors, open_game, say
+from arcade_agents.cli.flags import Difficulty, EnvOptions, Opponent, Trusted, environment_options, path_flag
 from arcade_agents.evaluation.result import format_score
 from arcade_agents.loading import built_in_name
 from arcade_envs import game_names
 from arcade_envs.core.checks import require_extra
-from arcade_envs.core.options import Options
 
 JSON_VERSION = 1
 
@@ -36,27 +35,21 @@ def evaluate(
     ] = None,
     episodes: Annotated[int, typer.Option(help="Whole episodes for each agent and game.")] = 100,
     seed: Annotated[int, typer.Option(help="Chooses the episodes, which every agent shares.")] = 0,
-    difficulty: Annotated[int | None, typer.Option(help="The level, from 0 (the default) to 3.")] = None,
-    opponent: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="An agent for the second seat of a duel.")
-    ] = None,
+    difficulty: Difficulty = None,
+    opponent: Opponent = None,
     option: EnvOptions = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every episode's score.")] = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw to a .png, .svg or .pdf.")] = None,
+    plot: Annotated[Path | None, path_flag("FILE", "Draw to a .png, .svg or .pdf.")] = None,
     trusted: Trusted = False,
 ) -> None:
     """Score agents on episodes that training never sees."""
-    options = parse_settings(option)
-    if difficulty is not None:
-        options["difficulty"] = difficulty
-    Options.parse(options)
-    if "opponent" in options:
-        raise ValueError("name the opponent with --opponent, not --option")
+    options = environment_options(option, difficulty)
     if plot is not None:
         require_extra("train", "matplotlib")
         from arcade_agents.evaluation import chart
+        from arcade_agents.figures import check_path
 
-        chart.check_path(plot)
+        check_path(plot)
 
     results = []
     for source, player in _line_up(games or [], agent or ["pretrained"], bool(opponent), trusted):
@@ -71,7 +64,7 @@ def evaluate(
         console.print(_table(results))
     if plot is not None:
         chart.draw(results, plot)
-        errors.print(f"Drew {plot}", markup=False, emoji=False, soft_wrap=True)
+        say(f"Drew {plot}", errors)
 
 
 def _line_up(games: list[str], sources: list[str], duel: bool, trusted: bool) -> list[tuple[str, Agent]]:
@@ -89,14 +82,14 @@ def _line_up(games: list[str], sources: list[str], duel: bool, trusted: bool) ->
             try:
                 if homes.get(source, name) == name:
                     players.append((source, arcade_agents.load(source, name, trusted=trusted)))
-            except (ValueError, FileNotFoundError) as error:
+            except MissingAgentError as error:
                 if games:
                     raise
-                skipped.append(error)  # a game from another package has no scripted or pretrained agent
+                skipped.append(error)
     if not players:
         raise skipped[0]
     for reason in skipped:
-        errors.print(f"Skipped: {reason}", markup=False, emoji=False, soft_wrap=True)
+        say(f"Skipped: {reason}", errors)
     return players
 
 

@@ -1,11 +1,15 @@
 """`arcade-envs play`."""
 
 import contextlib
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from arcade_agents.cli.viewing import Difficulty, Mute, Replays, Seed, Trusted, has_display, say
+from arcade_agents import load
+from arcade_agents.agent import MissingAgentError
+from arcade_agents.cli.common import say
+from arcade_agents.cli.flags import Difficulty, Mute, Replays, Seed, Trusted
+from arcade_agents.cli.viewing import has_display, house_agent
 from arcade_envs import game_names, load_game
 
 HOUSE_AGENTS = ("scripted", "pretrained")
@@ -13,7 +17,7 @@ HOUSE_AGENTS = ("scripted", "pretrained")
 
 def play(
     game: Annotated[str | None, typer.Argument(help="Go straight to this game.")] = None,
-    difficulty: Difficulty = 0,
+    difficulty: Difficulty = None,
     opponent: Annotated[
         str | None,
         typer.Option(metavar="AGENT", help="Duel this agent: scripted, pretrained, a run folder or a file."),
@@ -24,8 +28,6 @@ def play(
     trusted: Trusted = False,
 ) -> None:
     """Play the games yourself."""
-    from arcade_agents import load
-
     chosen = None if game is None else load_game(game)
     duel = (
         chosen
@@ -34,7 +36,7 @@ def play(
     )
     opponents = {}
     for name in HOUSE_AGENTS:
-        with contextlib.suppress(ValueError, OSError):  # a game from another package may lack them
+        with contextlib.suppress(MissingAgentError):
             opponents[name] = load(name, duel.name)
     if opponent is not None:
         chosen = chosen or duel
@@ -48,21 +50,12 @@ def play(
 
     arcade(
         None if chosen is None else chosen.name,
-        difficulty=difficulty,
+        difficulty=difficulty or 0,
         seed=seed,
         opponents=opponents,
         against=opponent,
-        demo_agent=_demo_agent,
+        demo_agent=lambda name: house_agent(name, "scripted")[1],
         replays=replays,
         muted=mute,
         say=say,
     ).run()
-
-
-def _demo_agent(game: str) -> Any:
-    from arcade_agents import load
-
-    try:
-        return load("scripted", game)
-    except ValueError:  # a game from another package may have no scripted player
-        return load("random", game)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arcade_agents.cli.common import errors, open_game
+from arcade_agents.cli.common import errors, open_game, say
 from arcade_agents.evaluation import calibration
 from arcade_agents.reference import FILE, stored
 from arcade_agents.scripted import SCRIPTED_GAMES
@@ -30,7 +30,7 @@ def reference(
     if write:
         new = {"means": old["means"] | means, "exploits": old["exploits"] | exploits}
         write_atomically(FILE, json.dumps(new, indent=1).encode() + b"\n")
-        errors.print(f"Wrote {FILE}", markup=False, emoji=False, soft_wrap=True)
+        say(f"Wrote {FILE}", errors)
         return
     stale = [n for n in names if (means[n], exploits[n]) != (old["means"].get(n), old["exploits"].get(n))]
     if stale:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from arcade_agents.cli.common import open_game
-from arcade_agents.cli.viewing import Height, Mute, Record, Start, has_display, say, write_video
+from arcade_agents.cli.common import open_game, say
+from arcade_agents.cli.flags import Height, Mute, Record, Start
+from arcade_agents.cli.viewing import has_display, write_video
 from arcade_envs.core.checks import check_float
 
 

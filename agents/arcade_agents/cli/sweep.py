@@ -10,8 +10,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from arcade_agents.cli.common import console, errors, parse_settings
-from arcade_agents.cli.train import EnvOptions, Overrides, Seconds, Steps, exit_on_sigterm, say
+from arcade_agents.cli.common import console, errors, exit_on_sigterm, say
+from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps, parse_settings, parse_value
 from arcade_agents.evaluation.result import format_score
 from arcade_envs import game_names
 
@@ -42,7 +42,9 @@ def sweep(
     """Train and evaluate over games, seeds, levels and settings, and write one report."""
     from arcade_agents.sweep import plan_sweep, run_sweep
     from arcade_agents.sweep.runner import REPORT_NAME
+    from arcade_agents.training.api import require_training
 
+    require_training()
     jobs = plan_sweep(
         games or game_names(),
         seconds=seconds,
@@ -85,7 +87,7 @@ def _grid(pairs: list[str]) -> dict[str, list[Any]]:
         try:
             values = json.loads(f"[{text}]")  # which keeps [64,64],[128,128] whole
         except (ValueError, RecursionError):
-            values = [parse_settings([f"value={word}"])["value"] for word in text.split(",")]
+            values = [parse_value(word.strip()) for word in text.split(",")]
         grid.setdefault(name, []).extend(values)
     return grid
 

@@ -2,31 +2,19 @@
 
 import math
 import shlex
-import signal
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
-from arcade_agents.cli.common import console, errors, open_game, parse_settings
+from arcade_agents.cli.common import errors, exit_on_sigterm, open_game, say
+from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps, parse_settings
+from arcade_agents.cli.viewing import require_viewing
 from arcade_agents.evaluation.result import format_score
-from arcade_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
     from arcade_agents.training.loop import Run
-
-Seconds = Annotated[float | None, typer.Option(help="Train for this long (60 unless --steps is given).")]
-Steps = Annotated[int | None, typer.Option(help="Train for this many steps, which makes a run repeatable.")]
-EnvOptions = Annotated[
-    list[str] | None,
-    typer.Option("--option", metavar="NAME=VALUE", help="An environment option, such as obs_type=grayscale."),
-]
-Overrides = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="A hyperparameter, such as learning_rate=1e-3."),
-]
 
 
 def train(
@@ -53,7 +41,7 @@ def train(
 
     api.require_training()
     if watch:
-        require_extra("play", "pygame", "imageio")
+        require_viewing()
     name = open_game(game).name
     exit_on_sigterm()
     display = _Display(name)
@@ -75,18 +63,17 @@ def train(
     except (KeyboardInterrupt, SystemExit, OSError):
         display.close()
         if display.latest is not None:
-            again = shlex.join(
-                ["arcade-envs", "train", name, "--resume", "--out", str(display.latest.folder)]
-            )
+            again = _command("train", name, "--resume", "--out", display.latest.folder)
             say(f"Stopped. Continue from the last checkpoint with: {again}", errors)
         raise
     finally:
         display.close()
-    _report(name, run)
+    level, changes = _game_trained_on(run.folder)
+    _report(name, run, level, changes)
     if watch:
-        from arcade_agents.cli.watch import watch_agent
+        from arcade_agents.cli.watch import watch as show
 
-        watch_agent(name, str(run.folder.absolute()))
+        show(name, str(run.folder.absolute()), difficulty=level, option=changes)
 
 
 class _Display:
@@ -117,20 +104,31 @@ class _Display:
             self._bar.stop()
 
 
-def _report(game: str, run: "Run") -> None:
-    say(f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({run.steps / run.seconds:,.0f} a second).")
+def _game_trained_on(folder: Path) -> tuple[int, list[str]]:
+    """The run's lowest level, and its parameters as `--option` takes them. An agent file holds neither."""
+    from arcade_agents.training.folder import read_settings
+    from arcade_agents.training.settings import as_text
+
+    settings = read_settings(folder)
+    params = settings.options.get("params") or {}
+    return min(settings.recipe["levels"]), [f"params.{name}={as_text(params[name])}" for name in params]
+
+
+def _report(game: str, run: "Run", level: int, changes: list[str]) -> None:
+    rate = run.steps / max(run.seconds, 1e-3)  # some clocks tick more slowly than a round
+    say(f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({rate:,.0f} a second).")
     if run.validation_score is not None:
         which = "the final one" if run.best_steps == run.steps else f"from step {run.best_steps:,}"
         say(f"The best agent, {which}, scores {format_score(run.validation_score)} on validation episodes.")
     say(f"The run is in {run.folder}. Next:")
+    same_game = ["--difficulty", str(level)] if level else []
+    same_game += [word for change in changes for word in ("--option", change)]
     for command in ("watch", "eval"):
-        say(f"  arcade-envs {command} {game} --agent {shlex.quote(str(run.folder))}")
+        say(f"  {_command(command, game, '--agent', run.folder, *same_game)}")
 
 
-def exit_on_sigterm() -> None:
-    """Leave through `finally` blocks, as Ctrl-C does."""
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-
-
-def say(text: str, where: Any = console) -> None:
-    where.print(text, markup=False, emoji=False, soft_wrap=True)
+def _command(*words: str | Path) -> str:
+    """A line to paste. Backslashes would get single quotes, which Windows' prompt does not understand."""
+    return shlex.join(
+        ["arcade-envs", *(word.as_posix() if isinstance(word, Path) else word for word in words)]
+    )

@@ -1,40 +1,35 @@
-"""What `play`, `watch` and `replay` share: their options, the display and video files."""
+"""What `play`, `watch` and `replay` share: the house agents, the display and video files."""
 
+import contextlib
 import errno
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from arcade_agents.cli.common import console
+from arcade_agents import Agent, load
+from arcade_agents.agent import MissingAgentError
+from arcade_agents.cli.common import say
 from arcade_envs.core.checks import require_extra
+from arcade_envs.core.files import write_numbered
 
 if TYPE_CHECKING:
     from arcade_envs.video import Clip
 
-Difficulty = Annotated[int, typer.Option(min=0, max=3, help="The level, from 0 (the classic game) to 3.")]
-Seed = Annotated[int | None, typer.Option(min=0, help="Start from this seed, to get the same games again.")]
-Trusted = Annotated[
-    bool, typer.Option("--trusted", help="Allow an SB3 .zip, which can run code as it loads.")
-]
-Mute = Annotated[bool, typer.Option("--mute", help="Start with the sound off.")]
-Replays = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Save a replay of every game in this folder.")
-]
-Record = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write a .gif or .mp4, and open no window.")
-]
-Start = Annotated[float, typer.Option(help="Begin the video this many seconds in.")]
-Height = Annotated[int | None, typer.Option(help="The video's height in pixels.", show_default="the field's")]
+
+def house_agent(game: str, *names: str) -> tuple[str, Agent]:
+    """The first of `names` that the game has, or else the random agent, which every game has."""
+    for name in names:
+        with contextlib.suppress(MissingAgentError):
+            return name, load(name, game)
+    return "random", load("random", game)
 
 
-def say(text: str) -> None:
-    console.print(text, markup=False, emoji=False, soft_wrap=True)
+def require_viewing() -> None:
+    require_extra("play", "pygame", "imageio_ffmpeg", "platformdirs", "filelock")
 
 
 def has_display() -> bool:
-    require_extra("play", "pygame", "platformdirs", "filelock")
+    require_viewing()
     from arcade_envs.graphics import window
 
     return window.has_display()
@@ -42,7 +37,6 @@ def has_display() -> bool:
 
 def write_video(path: Path | None, stem: str, make: Callable[[str], "Clip"]) -> None:
     """Save `make(format)` as `path`. Without one, as where there is no display, it gets a new name here."""
-    from arcade_envs.replay.naming import write_numbered
     from arcade_envs.video import format_of
 
     if path is None:

@@ -1,25 +1,14 @@
 """`arcade-envs watch`."""
 
-import os
-from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
-from arcade_agents.cli.common import open_game
-from arcade_agents.cli.viewing import (
-    Difficulty,
-    Height,
-    Mute,
-    Record,
-    Replays,
-    Seed,
-    Start,
-    Trusted,
-    has_display,
-    say,
-    write_video,
-)
+from arcade_agents import load
+from arcade_agents.cli import flags
+from arcade_agents.cli.common import errors, open_game, say
+from arcade_agents.cli.viewing import has_display, house_agent, write_video
 from arcade_envs.core.checks import check_float
 
 CLIP_SECONDS = 20.0
@@ -28,36 +17,45 @@ CLIP_SECONDS = 20.0
 def watch(
     game: Annotated[str, typer.Argument(help="The game, such as flappy.")],
     agent: Annotated[
-        str, typer.Option(help="pretrained, scripted, random, a run folder or an agent file.")
-    ] = "pretrained",
-    opponent: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="An agent for the second seat of a duel.")
+        str | None, typer.Option(help="pretrained (the default), scripted, random, a run folder or a file.")
     ] = None,
-    difficulty: Difficulty = 0,
-    seed: Seed = None,
+    opponent: flags.Opponent = None,
+    difficulty: flags.Difficulty = None,
+    option: flags.EnvOptions = None,
+    seed: flags.Seed = None,
     seconds: Annotated[
         float | None, typer.Option(help="Stop after this long.", show_default="20 for a video")
     ] = None,
-    record: Record = None,
-    start: Start = 0.0,
-    height: Height = None,
-    replays: Replays = None,
-    mute: Mute = False,
-    trusted: Trusted = False,
+    record: flags.Record = None,
+    start: flags.Start = 0.0,
+    height: flags.Height = None,
+    replays: flags.Replays = None,
+    mute: flags.Mute = False,
+    trusted: flags.Trusted = False,
 ) -> None:
     """Watch an agent play, or record a video of it."""
-    from arcade_agents import load
-
     rules = open_game(game)
+    options = flags.environment_options(option, difficulty)
+    if "render_mode" in options:
+        raise ValueError("watch draws the game itself, so it takes no render_mode")
     if seconds is not None:
         check_float("seconds", seconds, 0.1, 1e9)
-    player = load(agent, rules.name, trusted=trusted)
+    if agent is None:
+        agent, player = house_agent(rules.name, "pretrained", "scripted")
+        if agent != "pretrained":
+            say(f"{rules.title} has no pretrained agent, so this is the {agent} one.", errors)
+    else:
+        player = load(agent, rules.name, trusted=trusted)
+    player = player.fitted_to(options)
     rival = None if opponent is None else load(opponent, rules.name, trusted=trusted)
+    for seated, stream in zip((player, rival), np.random.default_rng(seed).spawn(2), strict=True):
+        if seated is not None:
+            seated.rng = stream
 
     from arcade_envs.play.match import Match
     from arcade_envs.video import film
 
-    match = Match(rules, player, rival, seed=seed, folder=replays, difficulty=difficulty)
+    match = Match(rules, player, rival, seed=seed, folder=replays, **options)
     with match.recorder:
         if record is None and has_display():
             from arcade_envs.play.launch import agent_viewer
@@ -70,8 +68,3 @@ def watch(
             )
     if replays:
         say(f"Replays saved in {replays}: {len(match.recorder.paths)}")
-
-
-def watch_agent(game_name: str, agent_source: str | Path, difficulty: int = 0) -> None:
-    """Show an agent in a window or, without a display, in a clip."""
-    watch(game_name, os.fspath(agent_source), difficulty=difficulty)

@@ -1,6 +1,5 @@
 """A picture of several agents' scores, with a panel for each game."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,25 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arcade_agents.evaluation.result import Evaluation
+from arcade_agents.figures import save_figure
 from arcade_envs import load_game
-from arcade_envs.core.files import write_atomically
 
 MOST_DOTS = 300
 LONGEST_LABEL = 32
-FORMATS = ("png", "svg", "pdf")
 
 Entry = tuple[str, Evaluation]
 """An agent's name and its result."""
-
-
-def check_path(path: Path) -> str:
-    """The picture's format, after checking what can be checked before any episode is played."""
-    kind = path.suffix[1:].lower()
-    if kind not in FORMATS:
-        raise ValueError(f"a plot is a .png, .svg or .pdf file, not {path}")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"there is no folder {path.parent} to put the plot in")
-    return kind
 
 
 def draw(entries: Sequence[Entry], path: Path) -> None:
@@ -43,9 +31,7 @@ def draw(entries: Sequence[Entry], path: Path) -> None:
         label: key for axes in grid.flat for key, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False, fontsize="small")
-    picture = io.BytesIO()
-    figure.savefig(picture, format=check_path(path), dpi=110)
-    write_atomically(path, picture.getvalue())
+    save_figure(figure, path)
 
 
 def _draw_panel(axes: Axes, panel: Sequence[Entry], colours: dict[str, str]) -> None:

@@ -14,7 +14,7 @@ from arcade_agents.sweep.workers import run_locally, run_on_ray
 from arcade_agents.training.api import require_training
 from arcade_agents.training.folder import check_unused, locked, read_json
 from arcade_envs.core.checks import check_float, check_int
-from arcade_envs.core.files import write_atomically
+from arcade_envs.core.files import user_path, write_atomically
 
 VERSION = 1
 JOBS_FOLDER, RESULT_NAME, REPORT_NAME = "jobs", "result.json", "report.html"
@@ -51,7 +51,7 @@ def run_sweep(
     if not jobs:
         raise ValueError("a sweep needs at least one job")
     workers = None if workers is None else check_int("workers", workers, 1, 10_000)
-    root = Path(out).expanduser()
+    root = user_path(out)
     if not (root / JOBS_FOLDER).is_dir():
         check_unused(root)
     with locked(root):

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arcade_agents.agent_file import load_saved
+from arcade_agents.loading import BASELINES, built_in_name
 from arcade_agents.training import folder as folders
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import require_extra
+from arcade_envs.core.files import user_path
 from arcade_envs.core.registry import game_name
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ def train(
     game = game_name(game)
     budget = Budget.given(seconds, steps)
     options, hyperparameters = dict(options or {}), dict(hyperparameters or {})
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else user_path(out)
     parent: Any = None
     if resume:
         folder = folder or folders.newest_folder(game)
@@ -62,7 +64,9 @@ def train(
         if folder is not None:
             folders.check_unused(folder)
         if start_from is not None:
-            parent = load_saved(start_from, game)
+            if built_in_name(start_from) in BASELINES:
+                raise ValueError(f"the {start_from} agent has no weights to start from")
+            parent = load_saved(built_in_name(start_from) or start_from, game)
             settings = settings.started_from(Path(start_from).name, parent.provenance.get("command"))
 
     from arcade_agents.training.algorithms import find_device, torch_tuned

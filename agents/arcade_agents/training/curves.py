@@ -1,6 +1,5 @@
 """Pictures of learning curves."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from arcade_agents.figures import save_figure
 from arcade_agents.reference import reference_scores
 from arcade_agents.training.logs import read_curve
 from arcade_agents.training.settings import Settings
 from arcade_envs import load_game
-from arcade_envs.core.files import write_atomically
 
 CURVE_NAME = "curve.png"
 
@@ -60,9 +59,3 @@ def style_axes(axes: Any, title: str, xlabel: str = "steps") -> None:
     axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.2)
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
-    write_atomically(path, picture.getvalue())

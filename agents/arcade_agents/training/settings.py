@@ -11,7 +11,8 @@ from typing import Any
 
 from arcade_agents.training.recipes import Recipe, recipe_for
 from arcade_envs import load_game
-from arcade_envs.core.checks import check_float, check_int
+from arcade_envs.core.checks import check_float, check_int, check_names
+from arcade_envs.core.game import Game
 from arcade_envs.core.options import Options
 
 VERSION = 1
@@ -75,6 +76,7 @@ class Settings:
         whole = {"continuous": True, **options} if algo == "sac" else dict(options)
         Options.parse(whole)
         whole = json.loads(json.dumps(whole, default=_plain_number))
+        _check_params(rules, whole.get("params"))
         recipe = recipe_for(rules, algo, whole, hyperparameters)
         words = ["arcade-envs", "train", rules.name, *budget.arguments, "--seed", str(seed)]
         words += ["--algo", algo] if algo != "ppo" else []
@@ -102,6 +104,17 @@ class Settings:
         budget = Budget(**stored["budget"])
         settings = cls.plan(stored["game"], stored["algo"], stored["seed"], budget, options, recipe)
         return dataclasses.replace(settings, command=str(stored["command"]))
+
+
+def _check_params(game: Game, params: Any) -> None:
+    """Mistakes that would otherwise show only in every job of a sweep, or once training is over."""
+    if isinstance(params, Mapping):
+        check_names(f"{game.title} parameter", params, [param.name for param in game.params])
+        for name, value in params.items():
+            if isinstance(value, list):
+                raise ValueError(
+                    f"a run takes one value for params.{name}, since validation plays with it too"
+                )
 
 
 def _plain_number(value: Any) -> Any:

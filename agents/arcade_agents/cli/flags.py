@@ -1,0 +1,81 @@
+"""The flags that several commands share, and reading those that take `NAME=VALUE`."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arcade_envs.core.files import user_path
+from arcade_envs.core.options import Options
+
+
+def path_flag(metavar: str, help: str) -> Any:
+    """A flag for a path. Shells leave the ~ of `--flag=~/name` alone, so it is expanded here."""
+    return typer.Option(metavar=metavar, help=help, parser=user_path)
+
+
+Difficulty = Annotated[
+    int | None, typer.Option(help="The level, from 0 (the classic game, and the default) to 3.")
+]
+Opponent = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="An agent for the second seat of a duel.")
+]
+Trusted = Annotated[
+    bool, typer.Option("--trusted", help="Allow an SB3 .zip, which can run code as it loads.")
+]
+EnvOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME=VALUE", help="An environment option, such as obs_type=grayscale."),
+]
+
+Seconds = Annotated[float | None, typer.Option(help="Train for this long (60 unless --steps is given).")]
+Steps = Annotated[int | None, typer.Option(help="Train for this many steps, which makes a run repeatable.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A hyperparameter, such as learning_rate=1e-3."),
+]
+
+Seed = Annotated[int | None, typer.Option(min=0, help="Start from this seed, to get the same games again.")]
+Mute = Annotated[bool, typer.Option("--mute", help="Start with the sound off.")]
+Replays = Annotated[Path | None, path_flag("DIR", "Save a replay of every game in this folder.")]
+Record = Annotated[Path | None, path_flag("FILE", "Write a .gif or .mp4, and open no window.")]
+Start = Annotated[float, typer.Option(help="Begin the video this many seconds in.")]
+Height = Annotated[int | None, typer.Option(help="The video's height in pixels.", show_default="the field's")]
+
+
+def environment_options(pairs: Iterable[str] | None, difficulty: int | None) -> dict[str, Any]:
+    """What `--option` and `--difficulty` ask for, checked."""
+    options = parse_settings(pairs)
+    if difficulty is not None:
+        options["difficulty"] = difficulty
+    Options.parse(options)
+    if "opponent" in options:
+        raise ValueError("name the opponent with --opponent, not --option")
+    return options
+
+
+def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
+    """`NAME=VALUE` pairs as a dict. Values are JSON or plain text, and `a.b=1` gives `{"a": {"b": 1}}`."""
+    settings: dict[str, Any] = {}
+    for pair in pairs or ():
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not (name and equals):
+            raise ValueError(f"expected NAME=VALUE, not {pair!r}")
+        group, dot, member = name.partition(".")
+        if dot and not isinstance(settings.setdefault(group, {}), dict):
+            raise ValueError(f"{group} is set both as a whole and by {name}")
+        (settings[group] if dot else settings)[member if dot else name] = parse_value(text)
+    return settings
+
+
+def parse_value(text: str) -> Any:
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return words[text.lower()] if text.lower() in words else json.loads(text)
+    except (ValueError, RecursionError):
+        try:
+            return float(text)  # such as .5, which JSON forbids
+        except ValueError:
+            return text
