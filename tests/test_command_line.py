@@ -1,6 +1,7 @@
 """What all commands have in common: names in any spelling, and one line for a user's mistake."""
 
 import shlex
+import sys
 from importlib.metadata import EntryPoint
 
 import pytest
@@ -62,6 +63,24 @@ def test_a_mistake_ends_in_one_line(command, tmp_path, words, cause):
     assert printed.splitlines()[-1].startswith("arcade-envs: ")
     assert cause in printed.splitlines()[-1]
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("taken", "mine")]
+
+
+@pytest.mark.parametrize(
+    ("words", "missing", "extra"),
+    [
+        ("play", "pygame", "play"),
+        ("watch flappy --agent nowhere", "imageio_ffmpeg", "play"),
+        ("replay nowhere.replay", "pygame", "play"),
+        ("train flappy", "stable_baselines3", "train"),
+        ("sweep flappy", "joblib", "train"),
+        ("eval --plot scores.png", "matplotlib", "train"),
+    ],
+)
+def test_a_missing_extra_is_named_before_any_work(command, monkeypatch, words, missing, extra):
+    monkeypatch.setitem(sys.modules, missing, None)
+    code, printed = command(*words.split())
+    (line,) = printed.splitlines()
+    assert (code, f'pip install ".[{extra}]"' in line) == (1, True)
 
 
 def test_a_file_that_cannot_be_written_is_named_and_no_draft_is_left(command, tmp_path):

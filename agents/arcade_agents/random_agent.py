@@ -25,4 +25,6 @@ class RandomAgent(Agent):
         return self.rng.integers(len(self._actions.meanings), size=len(observations))
 
     def fitted_to(self, options: Mapping[str, Any]) -> Agent:
-        return RandomAgent(self.game, {**self.options, **options})
+        fitted = RandomAgent(self.game, {**self.options, **options})
+        fitted.rng = self.rng
+        return fitted

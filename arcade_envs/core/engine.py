@@ -188,7 +188,7 @@ class Engine:
         check_fits(snapshot, self.game, len(rows), observer.history if observer.stacked else None)
         self._bytes[rows] = snapshot.records
         if observer.stacked:
-            observer.history[:, rows] = snapshot.frames
+            observer.history[:, rows] = np.asarray(snapshot.frames)
             observer.rival_seen[rows] = np.asarray(snapshot.rival_seen)
         self.running = True
 

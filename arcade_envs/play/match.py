@@ -10,17 +10,16 @@ from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
 from arcade_envs.core.kernels import kernels_for
-from arcade_envs.core.options import Options
+from arcade_envs.core.options import SHAPING_OPTIONS, Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.play.pilot import IDLE, Pilot
 from arcade_envs.replay import Recorder
 
 AFTERMATH_FRAMES = 60  # for the last explosion to play out
-AGENT_OPTIONS = ("obs_type", "image_size", "frame_stack", "frameskip", "full_action_space", "continuous")
 
 
 class Match:
-    """`options` are an environment's. Those that shape an agent's view apply to agents that state none."""
+    """`options` are an environment's. An agent that states its own sees and acts as those say."""
 
     def __init__(
         self,
@@ -34,7 +33,9 @@ class Match:
     ) -> None:
         self.game = game
         asked = Options.parse(options)
-        view = {name: options.pop(name) for name in AGENT_OPTIONS if name in options}
+        view = {name: options.pop(name) for name in SHAPING_OPTIONS if name in options}
+        if hasattr(agent, "fitted_to"):  # a baseline adapts to them, and a trained agent checks them
+            agent = agent.fitted_to(view)
         self.pilot = None if agent is None else Pilot(agent, game, 0, view)
         self.rival = None if opponent is None else Pilot(opponent, game, 1, view)
         self._pilots = [pilot for pilot in (self.pilot, self.rival) if pilot]

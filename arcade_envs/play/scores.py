@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from arcade_envs.core.files import write_atomically
+from arcade_envs.core.files import write_atomically, write_numbered
 from arcade_envs.core.game import Game
-from arcade_envs.replay.naming import write_numbered
 
 FORMAT = "arcade-envs high scores"
 VERSION = 1

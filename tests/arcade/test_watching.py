@@ -12,7 +12,7 @@ import pytest
 from PIL import Image, ImageSequence
 from typer.testing import CliRunner
 
-from arcade_agents import load
+from arcade_agents import evaluate, load
 from arcade_agents.cli import app as command_line
 from arcade_envs import load_game, replay
 from arcade_envs.graphics import window
@@ -96,6 +96,25 @@ def test_an_sb3_model_is_shown_the_normalised_observations_that_it_learned_from(
     model.policy.mlp_extractor.policy_net.register_forward_pre_hook(lambda _, inputs: given.append(inputs[0]))
     match = Match(BREAKOUT, model)
     np.testing.assert_array_equal(given[0][0], normaliser.normalize_obs(match.pilot.observation))
+
+
+def test_the_first_seats_view_is_not_forced_on_a_scripted_opponent():
+    class Looks:
+        def predict(self, observations):
+            assert observations.shape == (1, 84, 84, 3)
+            return [0]
+
+    match = Match(load_game("spacewar"), Looks(), load("scripted", "spacewar"), obs_type="rgb")
+    assert match.rival.observation.ndim == 1
+
+
+def test_a_watched_baseline_adapts_to_the_options_as_an_evaluated_one_does():
+    options = {"continuous": True, "frameskip": 1, "max_num_frames_per_episode": 1500, "difficulty": 3}
+    match = Match(BREAKOUT, load("scripted", "breakout"), seed=5, **options)
+    while not match.over:
+        match.advance()
+    result = evaluate(load("scripted", "breakout"), "breakout", seeds=[5], **options)
+    assert match.states[0].total_reward == result.returns[0] > 0
 
 
 def test_pause_step_and_speed(drive):

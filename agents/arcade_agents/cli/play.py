@@ -11,6 +11,7 @@ from arcade_agents.cli.common import say
 from arcade_agents.cli.flags import Difficulty, Mute, Replays, Seed, Trusted
 from arcade_agents.cli.viewing import has_display, house_agent
 from arcade_envs import game_names, load_game
+from arcade_envs.core.players import check_seat
 
 HOUSE_AGENTS = ("scripted", "pretrained")
 
@@ -40,8 +41,7 @@ def play(
             opponents[name] = load(name, duel.name)
     if opponent is not None:
         chosen = chosen or duel
-        if chosen.seats == 1:
-            raise ValueError(f"{chosen.title} has one seat, so it takes no opponent")
+        check_seat(chosen, 1)
         opponents[opponent] = load(opponent, chosen.name, trusted=trusted)
     if not has_display():
         raise OSError("there is no display to play on. Without one, `arcade-envs watch GAME` records a clip.")

@@ -7,7 +7,7 @@ import typer
 
 from arcade_agents.cli.common import open_game, say
 from arcade_agents.cli.flags import Height, Mute, Record, Start
-from arcade_agents.cli.viewing import has_display, write_video
+from arcade_agents.cli.viewing import has_display, require_viewing, write_video
 from arcade_envs.core.checks import check_float
 
 
@@ -33,6 +33,8 @@ def replay(
     showing = record is not None or not (check or minari)
     if showing and len(paths) > 1:
         raise ValueError(f"one replay is shown or filmed at a time, and there are {len(paths)} here")
+    if showing:
+        require_viewing()
     if seconds is not None:
         check_float("seconds", seconds, 0.1, 1e9)
     replays = [load(path) for path in paths]

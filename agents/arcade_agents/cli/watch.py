@@ -8,7 +8,7 @@ import typer
 from arcade_agents import load
 from arcade_agents.cli import flags
 from arcade_agents.cli.common import errors, open_game, say
-from arcade_agents.cli.viewing import has_display, house_agent, write_video
+from arcade_agents.cli.viewing import has_display, house_agent, require_viewing, write_video
 from arcade_envs.core.checks import check_float
 
 CLIP_SECONDS = 20.0
@@ -35,6 +35,7 @@ def watch(
 ) -> None:
     """Watch an agent play, or record a video of it."""
     rules = open_game(game)
+    require_viewing()
     options = flags.environment_options(option, difficulty)
     if "render_mode" in options:
         raise ValueError("watch draws the game itself, so it takes no render_mode")
@@ -46,7 +47,6 @@ def watch(
             say(f"{rules.title} has no pretrained agent, so this is the {agent} one.", errors)
     else:
         player = load(agent, rules.name, trusted=trusted)
-    player = player.fitted_to(options)
     rival = None if opponent is None else load(opponent, rules.name, trusted=trusted)
     for seated, stream in zip((player, rival), np.random.default_rng(seed).spawn(2), strict=True):
         if seated is not None:
