@@ -158,10 +158,8 @@ def move_ship(s: State, seat: int) -> None:
     squared = max(ship.x * ship.x + ship.y * ship.y, 1.0)
     pull = min(s.params.star_pull / squared, MAX_PULL) * inverse_root(squared)
     vx, vy = ship.vx - pull * ship.x, ship.vy - pull * ship.y
-    if vx * vx + vy * vy > s.params.max_speed**2:
-        slowing = s.params.max_speed * inverse_root(vx * vx + vy * vy)
-        vx, vy = vx * slowing, vy * slowing
-    ship.vx, ship.vy = vx, vy
+    slowing = min(s.params.max_speed * inverse_root(max(vx * vx + vy * vy, 1e-9)), 1.0)
+    ship.vx, ship.vy = vx * slowing, vy * slowing
     drift(s, ship)
     if ship.x * ship.x + ship.y * ship.y < STAR_RADIUS**2:
         cos, sin = cos_sin(uniform(s, -180.0, 180.0))
