@@ -67,7 +67,7 @@ def train(
             if built_in_name(start_from) in BASELINES:
                 raise ValueError(f"the {start_from} agent has no weights to start from")
             parent = load_saved(built_in_name(start_from) or start_from, game)
-            settings = settings.started_from(Path(start_from).name, parent.provenance.get("command"))
+            settings = settings.started_from(Path(start_from), parent.provenance.get("command"))
 
     from arcade_agents.training.algorithms import find_device, torch_tuned
     from arcade_agents.training.learner import Learner

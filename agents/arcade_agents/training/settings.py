@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from arcade_agents.training.recipes import Recipe, recipe_for
@@ -88,9 +89,12 @@ class Settings:
         again = shlex.join(["arcade-envs", "train", self.game, "--resume", *budget.arguments])
         return dataclasses.replace(self, budget=budget, command=f"{self.command} && {again}")
 
-    def started_from(self, name: str, its_command: Any) -> "Settings":
-        before = f"{its_command} && " if isinstance(its_command, str) else ""
-        return dataclasses.replace(self, command=f"{before}{self.command} --start-from {shlex.quote(name)}")
+    def started_from(self, source: Path, its_command: Any) -> "Settings":
+        """With a command that trains the starting agent too, and names no folder of this machine."""
+        name = shlex.quote(source.name)
+        out = f" --out {name}" if source.is_dir() else ""
+        before = f"{its_command}{out} && " if isinstance(its_command, str) else ""
+        return dataclasses.replace(self, command=f"{before}{self.command} --start-from {name}")
 
     def to_json(self) -> str:
         versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}

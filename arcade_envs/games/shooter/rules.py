@@ -104,6 +104,16 @@ def add_enemy(s: State, x: int, y: int) -> None:
     s.enemy_track[s.enemy_count] = x + scroll(s)
     s.enemy_y[s.enemy_count] = y
     s.enemy_count += 1
+    for index in range(s.bullet_count):  # forward bullets in its lane must look again in time
+        bullet = s.bullets[index]
+        if both(
+            bullet.kind == FORWARD,
+            (int(bullet.y) - ENEMY_HEIGHT < y) & (y < int(bullet.y) + BULLET_HEIGHT[FORWARD]),
+        ):
+            gap = x - bullet_position(s, bullet)[0] - BULLET_WIDTH[FORWARD]
+            due = s.frame + int(gap / (s.params.bullet_speed + s.params.enemy_speed))
+            s.bullet_due[index] = min(s.bullet_due[index], due)
+            s.bullets_due = min(s.bullets_due, due)
 
 
 @compiled
@@ -189,7 +199,8 @@ def resolve_bullet(s: State, index: int) -> int:
         return 1
 
     to_edge = int(room / speed) + 1
-    to_newcomer = int((RIGHT - x - BULLET_WIDTH[kind]) / vx) + 1  # no enemy yet to appear can be met sooner
+    # An enemy yet to appear could drift into an upright bullet's way, but no sooner than this.
+    to_newcomer = pick(kind == FORWARD, NONE, int((RIGHT - x - BULLET_WIDTH[kind]) / vx) + 1)
     s.bullet_due[index] = s.frame + max(1, min(to_enemy, to_edge, to_newcomer))
     return 0
 
