@@ -51,11 +51,9 @@ class ActionSet:
         if self.continuous:
             return self._read_sticks(actions, (count, 3)), np.arange(count)
         rows = _as_array(actions, (count,))
-        if rows.dtype != INT64:
-            if rows.dtype.kind not in "iub":
-                raise ValueError(f"actions must be integers, not {rows.dtype} such as {rows[0]!r}")
-            rows = rows.astype(INT64)
-        return self.table, rows
+        if rows.dtype.kind not in "iub":
+            raise ValueError(f"actions must be integers, not {rows.dtype} such as {rows[0]!r}")
+        return self.table, np.ascontiguousarray(rows, INT64)
 
     def check_range(self, table: np.ndarray, rows: np.ndarray) -> None:
         if rows.view(np.uint64).max() >= len(table):  # negative numbers look huge when unsigned

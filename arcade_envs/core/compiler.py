@@ -25,9 +25,9 @@ def compiled(function: F) -> F:
     return register_jitable(forceinline=True, error_model="numpy")(function)
 
 
-def array(dtype: Any, ndim: int = 1, *, given: bool = False) -> Any:
-    """A kernel's type for a C-ordered array, or for a `given` one that may be strided or read-only."""
-    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), ndim, "A" if given else "C", readonly=given)
+def array(dtype: Any, ndim: int = 1, *, read_only: bool = False) -> Any:
+    """A kernel's type for a C-ordered array."""
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), ndim, "C", readonly=read_only)
 
 
 def kernel(

@@ -103,7 +103,7 @@ class Engine:
             self.check_running("step")
         count, table = self.count, self.actions.table
         plain = type(actions) is ndarray and actions.dtype is INT64 and actions.shape == (count,)
-        if not plain or self.actions.continuous:
+        if not (plain and actions.strides == (8,)) or self.actions.continuous:
             table, actions = self.actions.read_batch(actions, count)
         if self.rivals.agents or self.on_frame:
             self.actions.check_range(table, actions)

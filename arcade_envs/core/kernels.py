@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 SETTINGS = numba.typeof(Settings(0, 0, 0, 0, 0, 0.0))
 INDEX = numba.int64
 ROWS = array(np.int64)
-ACTIONS = array(np.int64, given=True)
+ACTIONS = array(np.int64, read_only=True)
 CONTROLS = array(np.float32, 2)
 OBSERVATIONS = array(np.float32, 2)
 
@@ -183,9 +183,11 @@ class Kernels:
             last: int,
         ) -> int:
             rows = range(np.uint64(first), np.uint64(last))  # unsigned: no checks for negative indices
+            highest = np.uint64(0)
             for row in rows:
-                if not 0 <= actions[row] < len(table):
-                    return BAD_ACTION
+                highest = max(highest, np.uint64(actions[row]))  # negative numbers look huge when unsigned
+            if highest >= np.uint64(len(table)):
+                return BAD_ACTION
             ended = 0
             for row in rows:
                 s = states[row]
@@ -195,9 +197,9 @@ class Kernels:
                 elif autoreset:
                     start_episode(s, settings)
                     reset(s)
-                rewards[row], scores[row] = reward, s.score
-                terminated[row], truncated[row] = s.terminated, s.truncated
-                ended += int(s.terminated | s.truncated)
+                over, cut_short = s.terminated, s.truncated
+                rewards[row], scores[row], terminated[row], truncated[row] = reward, s.score, over, cut_short
+                ended += int(over | cut_short)
                 observe(s, 0, out[row])
             return ended
 

@@ -3,7 +3,6 @@
 from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import Observation, State
-from arcade_envs.core.geometry import unit
 from arcade_envs.core.layout import Layout
 from arcade_envs.games.flappy.rules import BIRD_X, GROUND_Y, opening_top, pipe_x
 
@@ -34,5 +33,5 @@ def observe(s: State, seat: int, out: Observation) -> None:
         top = opening_top(s, pipe)
         bottom = min(top + s.params.opening, GROUND_Y)
         out[PIPE_DX + slot] = pick(seen, (pipe_x(s, pipe) - BIRD_X) * (1 / X_SCALE), 1.0)
-        out[PIPE_TOP + slot] = pick(seen, unit((top - s.y) * (1 / Y_SCALE)), 0.0)
-        out[PIPE_BOTTOM + slot] = pick(seen, unit((bottom - s.y) * (1 / Y_SCALE)), 0.0)
+        out[PIPE_TOP + slot] = pick(seen, (top - s.y) * (1 / Y_SCALE), 0.0)
+        out[PIPE_BOTTOM + slot] = pick(seen, (bottom - s.y) * (1 / Y_SCALE), 0.0)

@@ -60,6 +60,8 @@ def tick(s: State, controls: Controls) -> float:
         add_pipe(s)
 
     left = pipe_x(s, s.score)
+    if both(left >= BIRD_X + BIRD_RADIUS, s.y + BIRD_RADIUS < GROUND_Y):  # as on most frames
+        return 0.0
     if s.y + BIRD_RADIUS >= GROUND_Y or (left < BIRD_X + BIRD_RADIUS and touches_next_pipe(s, left)):
         s.terminated = True
         note(s, Event.DEATH, BIRD_X, s.y)
@@ -100,7 +102,7 @@ def pipe_x(s: State, pipe: int) -> float:
 
 @compiled
 def opening_top(s: State, pipe: int) -> float:
-    return float(s.opening_tops[pipe % MAX_PIPES])
+    return float(s.opening_tops[abs(pipe) % MAX_PIPES])  # abs() spares the code for negative indices
 
 
 @compiled
