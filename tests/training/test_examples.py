@@ -31,3 +31,8 @@ def test_rllib_learns_on_the_native_batch():
     returns = [float(value) for value in re.findall(r"mean return (-?[\d.]+)", printed)]
     assert "the runners step ArcadeVectorEnv" in printed
     assert returns[-1] > 1.5 * returns[0] > 0
+
+
+def test_cnn_policy_learns_from_pixels():
+    random, trained = map(int, re.findall(r"mean score (-?\d+)", printed_by(sys.executable, "sb3_pixels.py")))
+    assert trained > 1.5 * random > 0
