@@ -54,10 +54,10 @@ class Install:
         path = self.folder / "venv" / ("Scripts" if os.name == "nt" else "bin") / program
         return run(path, *arguments, folder=self.folder, check=check)
 
-    def check_without_extras(self, *requirements: object) -> object:
+    def check_without_extras(self, *requirements: object) -> list[dict[str, object]]:
         """Returns the shipped and scripted agents' results."""
         self("pip", "install", *requirements)
-        results = json.loads(self("arcade-envs", *SCORES).stdout)
+        results = json.loads(self("arcade-envs", *SCORES).stdout)["results"]
         for command, extra in (("train", "train"), ("watch", "play")):
             message = self("arcade-envs", command, "flappy", check=False).stderr.strip().splitlines()
             assert len(message) == 1, message
@@ -90,7 +90,8 @@ def main(folder: Path) -> None:
     floors = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
     url = f"git+{ROOT.as_uri()}"
     old_results, new_results = oldest.check_without_extras(wheel, *floors), newest.check_without_extras(url)
-    assert old_results == new_results, (old_results, new_results)
+    for old, new in zip(old_results, new_results, strict=True):
+        assert old["scores"] == new["scores"], (old, new)
 
     newest("pip", "install", f"arcade-envs[play] @ {url}")
     newest("arcade-envs", "watch", "spacewar", "--seconds", "1", "--record", "duel.mp4")

@@ -27,7 +27,9 @@ class Dense:
             raise ValueError(f"a layer of shape {weight.shape} cannot follow one that gives {inputs}")
         if len(inputs) == 3:  # torch flattens images with channels first, and here they come last
             weight = weight.reshape(-1, inputs[2], *inputs[:2]).transpose(0, 2, 3, 1).reshape(len(bias), -1)
-        self._matrix = np.ascontiguousarray(weight.T)
+        # BLAS builds sum in different orders. In float32 that flips a close decision now and then, and
+        # scores would differ between machines. Only images are large enough to need float32's speed.
+        self._matrix = np.ascontiguousarray(weight.T, np.float32 if len(inputs) == 3 else np.float64)
         self._bias = bias
         self.outputs: Shape = bias.shape
 

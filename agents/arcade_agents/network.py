@@ -72,7 +72,7 @@ class NetworkAgent(Agent):
         if not deterministic:
             log_std = self._log_std(latent).clip(*LOG_STD_RANGE) if squashed else self.tensors["log_std.bias"]
             outputs += np.exp(log_std) * self.rng.standard_normal(outputs.shape, np.float32)
-        return np.tanh(outputs) if squashed else outputs.clip(-1, 1)
+        return (np.tanh(outputs) if squashed else outputs.clip(-1, 1)).astype(np.float32)
 
     def inspect(self, observation: Any) -> tuple[np.ndarray | None, np.ndarray | None]:
         """Action probabilities and value, for one observation or a batch. None for what it does not have."""
