@@ -36,6 +36,14 @@ def first_inside(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect) -> int:
 
 
 @compiled
+def count_below(values: np.ndarray, count: int, limit: int) -> int:
+    below = int32(0)
+    for index in range(capacity(count)):
+        below = int32(below + ((values[index] < int32(limit)) & (int32(index) < int32(count))))
+    return int(below)
+
+
+@compiled
 def steps_to_first(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect, vx: int, vy: int) -> int:
     """How many steps of (vx, vy), with vx > 0, until `rect` holds a point, or NONE. Never too high."""
     # One unit of slack on every side outweighs float32's rounding.
@@ -52,3 +60,10 @@ def steps_to_first(xs: np.ndarray, ys: np.ndarray, count: int, rect: Rect, vx: i
         meets = (max(enters, float32(0)) < leaves) & (int32(index) < int32(count))
         soonest = min(soonest, int32(enters + float32(1) if meets else float32(NONE)))
     return int(soonest)
+
+
+@compiled
+def close_gap(values: np.ndarray, index: int, count: int) -> None:
+    """Drop `values[index]`, keeping the order of the `count` that remain."""
+    for place in range(np.uint64(index), np.uint64(count)):  # unsigned, so that it becomes one block move
+        values[place] = values[place + np.uint64(1)]

@@ -36,7 +36,7 @@ def _watch(signal: np.ndarray) -> None:
     for _ in range(PATIENCE):
         if _look(signal):  # type: ignore[call-arg]
             for _ in range(COURTESY):
-                _look(signal)  # type: ignore[call-arg]
+                _look(signal)
             return
 
 

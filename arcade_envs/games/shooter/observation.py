@@ -1,7 +1,10 @@
 """What a Shooter agent sees: its ship, the lanes ahead of it, and the room around it."""
 
+import numpy as np
+
 from arcade_envs.core.branches import pick
 from arcade_envs.core.compiler import compiled
+from arcade_envs.core.crowds import count_below
 from arcade_envs.core.game import Observation, State
 from arcade_envs.core.layout import Layout
 from arcade_envs.games.shooter.rules import BOTTOM, ENEMY_HEIGHT, ENEMY_WIDTH, PX, RIGHT, SHIP_SIZE, scroll
@@ -38,7 +41,8 @@ COUNT = LAYOUT.add("lane{}_count", "enemies ahead in the lane, / 8", LANES)
 @compiled
 def observe(s: State, seat: int, out: Observation) -> None:
     left = s.x + scroll(s)
-    first_ahead = observe_lanes(s, left + SHIP_SIZE, out)
+    first_ahead = count_below(s.enemy_track, s.enemy_count, left + SHIP_SIZE)
+    observe_lanes(s, first_ahead, left + SHIP_SIZE, out)
     out[X] = s.x * (2 / (RIGHT - SHIP_SIZE)) - 1
     out[Y] = s.y * (2 / (BOTTOM - SHIP_SIZE)) - 1
     out[AT_TOP] = max(1 - s.y * (1 / EDGE), 0.0)
@@ -60,21 +64,21 @@ def observe(s: State, seat: int, out: Observation) -> None:
 
 
 @compiled
-def observe_lanes(s: State, nose: int, out: Observation) -> int:
-    """Returns the oldest enemy that is wholly ahead. Entries before the lanes are left as scrap."""
+def observe_lanes(s: State, first_ahead: int, nose: int, out: Observation) -> None:
+    """Fills the lanes, and leaves scrap in the entries before them."""
     for entry in range(COUNT + LANES):
-        out[entry] = 0.0
-    enemy = s.enemy_count - 1
-    while enemy >= 0 and s.enemy_track[enemy] >= nose:  # far to near, so that the nearest is written last
-        below_top = s.enemy_y[enemy] - s.y - LANES_TOP
-        lane = max(below_top, 0) // LANE_HEIGHT
+        out[entry] = RIGHT if NEAREST <= entry < COUNT else 0.0
+    top = s.y + LANES_TOP
+    for enemy in range(s.enemy_count - 1, max(first_ahead, 0) - 1, -1):  # the nearest is written last
+        index = np.uint64(enemy)  # unsigned indices spare Numba's checks for negative ones
+        lane = np.uint32(np.int32(s.enemy_y[index] - top)) // np.uint32(LANE_HEIGHT)
         # Writing the others to scrap entries is much faster than a branch that cannot be predicted.
-        seen, scrap = (below_top >= 0) & (lane < LANES), enemy & 7
-        out[pick(seen, NEAREST + lane, scrap)] = 1 - (s.enemy_track[enemy] - nose) * (1 / RIGHT)
-        out[pick(seen, COUNT + lane, scrap)] += 1 / CROWD
-        enemy -= 1
-    for lane in range(LANES):
-        squared = out[NEAREST + lane] * out[NEAREST + lane]  # not pow(), whose last bit varies by machine
-        out[NEAREST + lane] = squared * squared
-        out[COUNT + lane] = min(out[COUNT + lane], 1.0)
-    return enemy + 1
+        seen, scrap = bool(lane < LANES), enemy & 7
+        out[np.uint64(pick(seen, NEAREST + int(lane), scrap))] = s.enemy_track[index] - nose
+        out[np.uint64(pick(seen, COUNT + int(lane), scrap))] += np.float32(1 / CROWD)
+    for lane_index in range(LANES):
+        near = np.float32(1 - np.float64(out[NEAREST + lane_index]) * (1 / RIGHT))
+        out[NEAREST + lane_index] = (near * near) * (
+            near * near
+        )  # not pow(), whose last bit varies by machine
+        out[COUNT + lane_index] = min(out[COUNT + lane_index], 1.0)

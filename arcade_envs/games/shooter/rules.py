@@ -9,7 +9,7 @@ import math
 from arcade_envs.core.branches import both, pick
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.controller import Controls
-from arcade_envs.core.crowds import NONE, Rect, capacity, first_inside, steps_to_first
+from arcade_envs.core.crowds import NONE, Rect, capacity, close_gap, first_inside, steps_to_first
 from arcade_envs.core.events import Event, note
 from arcade_envs.core.game import FPS, Param, State, record, state_dtype
 from arcade_envs.core.random import randint, random
@@ -119,9 +119,8 @@ def add_enemy(s: State, x: int, y: int) -> None:
 @compiled
 def remove_enemy(s: State, enemy: int) -> None:
     s.enemy_count -= 1
-    for later in range(enemy, s.enemy_count):
-        s.enemy_track[later] = s.enemy_track[later + 1]
-        s.enemy_y[later] = s.enemy_y[later + 1]
+    close_gap(s.enemy_track, enemy, s.enemy_count)
+    close_gap(s.enemy_y, enemy, s.enemy_count)
 
 
 @compiled
