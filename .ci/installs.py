@@ -71,7 +71,7 @@ class Install:
             os.devnull,
             "-p",
             "no:cacheprovider",
-            ROOT / "tests/test_digests.py",
+            ROOT / "tests/games/test_digests.py",
         )
         print(f"Python {self.folder.name}: no extras, digests and eval pass", flush=True)
         return results

@@ -2,9 +2,9 @@
 
 from importlib.metadata import version
 
-from arcade_envs.core.registry import game_names, load_game, register_game
+from arcade_envs.core.registry import game_ids, game_names, load_game, register_game
 
-__all__ = ["game_names", "load_game", "register_game"]
+__all__ = ["game_ids", "game_names", "load_game", "register_game"]
 __version__ = version("arcade-envs")
 
 for _name in ("Shooter", "Flappy", "Breakout", "Spacewar", "Collector"):

@@ -8,14 +8,42 @@ from arcade_envs.core.geometry import (
     circle_touches_rect,
     clamp,
     cos_sin,
+    inverse_root,
     length,
     oriented_boxes_overlap,
     unit,
 )
 from arcade_envs.core.layout import Layout
 from arcade_envs.core.random import randint, random, uniform
-from arcade_envs.graphics import Canvas, Look, Picture, Sheet, circle, line, number, rect, ring, sprite, text
-from arcade_envs.graphics.effects import burst, frames_since_end, noise
+from arcade_envs.core.sounds import BRIGHT, REED, ROUND, Tune, hiss, melody, tone
+from arcade_envs.graphics import (
+    Canvas,
+    Look,
+    Picture,
+    Sheet,
+    box,
+    circle,
+    line,
+    number,
+    rect,
+    ring,
+    sprite,
+    text,
+)
+from arcade_envs.graphics.art.picture import rgb, shifted
+from arcade_envs.graphics.canvas import CENTRE, LEFT, RIGHT
+from arcade_envs.graphics.effects import (
+    COMPASS,
+    HITBOX,
+    burst,
+    frames_since_end,
+    hitbox,
+    level_noise,
+    mix,
+    noise,
+    scatter,
+    shadowed_number,
+)
 
 __all__ = [  # noqa: RUF022
     # Describing a game
@@ -23,8 +51,11 @@ __all__ = [  # noqa: RUF022
     "Controls", "Observation", "State",
     # Rules
     "Event", "note", "randint", "random", "uniform",
-    "circle_touches_rect", "clamp", "cos_sin", "length", "oriented_boxes_overlap", "unit",
+    "circle_touches_rect", "clamp", "cos_sin", "length", "oriented_boxes_overlap", "unit", "inverse_root",
     # Drawing
     "Canvas", "Look", "Picture", "Sheet", "circle", "line", "number", "rect", "ring", "sprite", "text",
-    "burst", "events_kept", "frames_since_end", "noise",
+    "burst", "events_kept", "frames_since_end", "noise", "level_noise", "scatter", "COMPASS",
+    "box", "hitbox", "HITBOX", "shadowed_number", "LEFT", "CENTRE", "RIGHT", "mix", "rgb", "shifted",
+    # Sound
+    "Tune", "hiss", "melody", "tone", "BRIGHT", "REED", "ROUND",
 ]  # fmt: skip

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from arcade_envs.core.checks import check_choice, check_float, check_int, require_extra
-from arcade_envs.core.files import user_path, write_atomically
 from arcade_envs.core.game import FPS, Game
 from arcade_envs.core.registry import load_game
 from arcade_envs.play.match import Match, aftermath
 from arcade_envs.replay import Replay
+from arcade_envs.storage.files import user_path, write_atomically
 
 __all__ = ["Clip", "clip", "format_of", "replay_clip"]
 

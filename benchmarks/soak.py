@@ -19,10 +19,10 @@ import numpy as np
 import psutil
 
 import arcade_agents
-from arcade_agents.scripted import SCRIPTED_GAMES
+from arcade_agents.agents.scripted import SCRIPTED_GAMES
 from arcade_envs import game_names, load_game
 from arcade_envs.core.game import LEVELS, Game
-from arcade_envs.core.threads import usable_cpus
+from arcade_envs.engine.threads import usable_cpus
 from arcade_envs.testing.tools import actions_for, make_batch, mixed_params
 
 COUNT = 1024

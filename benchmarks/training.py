@@ -17,8 +17,8 @@ from stable_baselines3.common.env_util import make_vec_env
 from timing import print_table, short
 
 import arcade_agents
+from arcade_agents.evaluation.figures import save_figure
 from arcade_agents.evaluation.result import format_score
-from arcade_agents.figures import save_figure
 from arcade_agents.training.curves import draw_references, style_axes
 from arcade_agents.training.loop import Run
 from arcade_envs import game_names, load_game

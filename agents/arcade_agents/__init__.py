@@ -3,18 +3,18 @@
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from arcade_agents.agent import Agent
+from arcade_agents.agents.agent import Agent
+from arcade_agents.agents.loading import load
 from arcade_agents.evaluation import Evaluation, evaluate
-from arcade_agents.loading import load
 from arcade_envs.core.checks import require_extra
 
 if TYPE_CHECKING:
+    from arcade_agents.agents.export import export_agent
     from arcade_agents.training.api import train
-    from arcade_agents.training.export import export_agent
 
 __all__ = ["Agent", "Evaluation", "evaluate", "export_agent", "load", "train"]
 
-_ON_FIRST_USE = {"train": "training.api", "export_agent": "training.export"}
+_ON_FIRST_USE = {"train": "training.api", "export_agent": "agents.export"}
 
 
 def __getattr__(name: str) -> Any:

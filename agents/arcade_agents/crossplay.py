@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arcade_agents.agent import Agent
+from arcade_agents.agents.agent import Agent
 from arcade_agents.evaluation import evaluate
 from arcade_envs import load_game
 from arcade_envs.core.game import LEVELS
-from arcade_envs.core.options import Options
+from arcade_envs.engine.options import Options
 
 BUILT_IN = tuple(f"level {level}" for level in range(LEVELS))
 ANCHOR_RATING = 1000  # that of the built-in level 0

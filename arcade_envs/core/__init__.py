@@ -1,1 +1,1 @@
-"""The game contract and the engine that runs any game."""
+"""What a game is, and what its rules call."""

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -30,6 +31,11 @@ def array(dtype: Any, ndim: int = 1, *, read_only: bool = False) -> Any:
     return numba.types.Array(numba.from_dtype(np.dtype(dtype)), ndim, "C", readonly=read_only)
 
 
+def identifier(text: str) -> str:
+    """`text`, such as a game's id, in letters that a function and its cache files can be named with."""
+    return re.sub(r"\W", "_", text)
+
+
 def kernel(
     function: Callable[..., Any],
     arguments: tuple[Any, ...],
@@ -50,7 +56,7 @@ def kernel(
     digest = _source_digest([function, *calls])
     # Numba names cache files after the function and sees only edits to its own file. With a name for
     # each game and version of the sources, no code is stale and no two kernels race for one index.
-    function.__qualname__ = f"{name}_{digest}"
+    function.__qualname__ = f"{identifier(name)}_{digest}"
     dispatcher = numba.njit(nogil=nogil, error_model="numpy", _nrt=allocates)(function)  # type: ignore[call-overload]
     if digest is not None:
         with contextlib.suppress(RuntimeError):  # no folder is writable, so compile in memory
@@ -89,7 +95,9 @@ def _source_digest(functions: list[Callable[..., Any]]) -> str | None:
         file = Path(function.__code__.co_filename)
         if not file.is_file() or function.__module__ == "__main__":
             return None
-        if not file.is_relative_to(PACKAGE):
+        if file.is_relative_to(PACKAGE):
+            roots.add(file)
+        else:
             top = sys.modules.get(function.__module__.partition(".")[0])
             roots.update(map(Path, getattr(top, "__path__", [file])))
     parts = [*sorted(map(_hash_tree, roots)), str(numba.config.BOUNDSCHECK)]  # type: ignore[attr-defined]

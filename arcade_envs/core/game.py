@@ -1,7 +1,7 @@
 """The game contract: the tables and functions that the engine needs from a game."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,14 +41,14 @@ class Param:
 
 def record(*fields: tuple[Any, ...]) -> np.dtype:
     """A structured dtype whose fields read as attributes, compiled or not."""
-    formats = [np.dtype(field[1:] if len(field) > 2 else field[1]) for field in fields]
+    formats = [np.dtype(each[1:] if len(each) > 2 else each[1]) for each in fields]
     offsets, end = [], 0
     for part in formats:
         offsets.append(end + -end % _alignment(part))
         end = offsets[-1] + part.itemsize
     size = end + -end % max(map(_alignment, formats), default=1)
     layout = {
-        "names": [field[0] for field in fields],
+        "names": [each[0] for each in fields],
         "formats": formats,
         "offsets": offsets,
         "itemsize": size,
@@ -125,6 +125,8 @@ class Game:
     """The stick axes, of "x" and "y", that keep their size under `continuous=True`."""
     has_success: bool = False
     """Whether the rules set `s.success`, which is reported as `info["is_success"]` at termination."""
+    info: dict[str, str] = field(default_factory=dict)
+    """More keys for `info`, each with the name of the integer state field that it reports."""
 
     def __post_init__(self) -> None:
         if self.actions[:1] != ("NOOP",) or self.actions != tuple(a for a in ACTIONS if a in self.actions):

@@ -13,26 +13,29 @@ from arcade_envs.core.game import Game
 
 PLUGIN_GROUP = "arcade_envs.games"
 
-_ids: dict[str, str] = {}  # lower-case name -> Gymnasium id
-_sources: dict[str, Game | str] = {}
+_sources: dict[str, Game | str] = {}  # by Gymnasium id
+_newest: dict[str, str] = {}  # short name -> the id of its newest version
 
 
 def register_game(env_id: str, game: Game | str) -> None:
     """Give a game a Gymnasium id and every interface. A `"module:NAME"` path is imported on first use."""
-    name = parse_env_id(env_id)[1].lower()
-    if _ids.get(name, env_id) != env_id:
-        raise ValueError(f"cannot register {env_id}: {_ids[name]} already has the name {name!r}")
-    _ids[name] = env_id
-    _sources[name] = game
+    namespace, title, version = parse_env_id(env_id)
+    name = title.lower()
+    *family, newest_version = parse_env_id(_newest.get(name, env_id))
+    if family != [namespace, title]:
+        raise ValueError(f"cannot register {env_id}: {_newest[name]} already has the name {name!r}")
     gymnasium.register(
         env_id,
         entry_point="arcade_envs.interfaces.env:ArcadeEnv",
         vector_entry_point="arcade_envs.interfaces.vector:ArcadeVectorEnv",
-        kwargs={"game": name},
+        kwargs={"game": env_id},
         # The environment makes these checks itself, and each wrapper would cost as much as a step.
         order_enforce=False,
         disable_env_checker=True,
     )
+    _sources[env_id] = game
+    if (version or 0) >= (newest_version or 0):
+        _newest[name] = env_id
 
 
 @functools.cache
@@ -47,29 +50,44 @@ def _load_plugins() -> None:
 def game_names() -> list[str]:
     """Every game's short name, such as "flappy", with those that installed packages add."""
     _load_plugins()
-    return list(_ids)
+    return list(_newest)
+
+
+def game_ids() -> list[str]:
+    """The id of every version of every game."""
+    _load_plugins()
+    return list(_sources)
+
+
+def game_id(text: str) -> str:
+    """The id for an id or a short name, in any letter case. A short name means the newest version."""
+    if not isinstance(text, str):
+        raise TypeError(f"a game is named by a string such as 'flappy', not {text!r}")
+    if text in _sources:
+        return text
+    wanted = text.strip().lower()
+    if wanted in game_names():
+        return _newest[wanted]
+    for env_id in _sources:
+        if wanted in (env_id.lower(), env_id.lower().rpartition("/")[2]):
+            return env_id
+    nearest = difflib.get_close_matches(wanted.rpartition("/")[2].partition("-v")[0], _newest, n=1)
+    hint = f"Did you mean {nearest[0]} ({_newest[nearest[0]]})? " if nearest else ""
+    raise ValueError(f"unknown game {text!r}. {hint}The games are {', '.join(_newest)}.")
 
 
 def game_name(text: str) -> str:
-    """The short name for a name or an id in any letter case."""
-    if not isinstance(text, str):
-        raise TypeError(f"a game is named by a string such as 'flappy', not {text!r}")
-    wanted = text.strip().lower()
-    if wanted in _ids:
-        return wanted
-    for name in game_names():
-        if wanted in (name, _ids[name].lower(), _ids[name].lower().rpartition("/")[2]):
-            return name
-    nearest = difflib.get_close_matches(wanted.rpartition("/")[2].partition("-v")[0], _ids, n=1)
-    hint = f"Did you mean {nearest[0]} ({_ids[nearest[0]]})? " if nearest else ""
-    raise ValueError(f"unknown game {text!r}. {hint}The games are {', '.join(_ids)}.")
+    """What to call a game in a table or a command: its short name, or its id if a newer version has that."""
+    env_id = game_id(text)
+    name = parse_env_id(env_id)[1].lower()
+    return name if _newest[name] == env_id else env_id
 
 
 def load_game(name: str) -> Game:
     """The game for a name or an id. This imports Numba but compiles nothing."""
-    name = game_name(name)
-    source = _sources[name]
+    env_id = game_id(name)
+    source = _sources[env_id]
     game = pkgutil.resolve_name(source) if isinstance(source, str) else source
-    if game.id != _ids[name]:
-        raise ValueError(f"the game registered as {_ids[name]} calls itself {game.id}")
+    if game.id != env_id:
+        raise ValueError(f"the game registered as {env_id} calls itself {game.id}")
     return game

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from arcade_envs.core.compiler import compiled
 from arcade_envs.core.game import record
-from arcade_envs.graphics.lettering import ADVANCE
+from arcade_envs.graphics.art.lettering import ADVANCE
 
 SPRITE, RECT, BOX, CIRCLE, RING, LINE, GLYPH = range(7)
 CAPACITY = 4096

@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from arcade_envs.core.game import State
+from arcade_envs.graphics.art.picture import Picture
 from arcade_envs.graphics.canvas import Canvas
-from arcade_envs.graphics.picture import Picture
 
 Draw: TypeAlias = Callable[[State, Canvas, int], None]
 """`draw(s, canvas, seat)`, marked `@compiled`. It only reads the state."""

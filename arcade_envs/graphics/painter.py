@@ -10,9 +10,9 @@ import numpy as np
 from arcade_envs.core.checks import check_names
 from arcade_envs.core.compiler import array, compiled, kernel
 from arcade_envs.core.game import Game, State
+from arcade_envs.graphics.art.picture import rgb
 from arcade_envs.graphics.canvas import BOX, CANVAS, CIRCLE, GLYPH, LINE, RECT, SPRITE, Canvas, check_count
 from arcade_envs.graphics.look import Look
-from arcade_envs.graphics.picture import rgb
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.graphics.surfaces import opaque_surface, picture_surface, text_surface
 
@@ -102,4 +102,4 @@ def _canvas_kernel(game: Game) -> Callable[..., int]:
         return canvas.count
 
     arguments = (array(game.state), array(CANVAS), numba.boolean)
-    return kernel(fill_canvas, arguments, name=f"{game.name}_canvas", calls=layers, nogil=False)
+    return kernel(fill_canvas, arguments, name=f"canvas_{game.id}", calls=layers, nogil=False)

@@ -2,8 +2,8 @@
 
 import functools
 
-from arcade_envs.graphics.lettering import ink
-from arcade_envs.graphics.picture import Picture
+from arcade_envs.graphics.art.lettering import ink
+from arcade_envs.graphics.art.picture import Picture
 from arcade_envs.graphics.sdl import pygame
 
 

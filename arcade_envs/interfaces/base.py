@@ -3,26 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from arcade_envs.core.engine import Engine
 from arcade_envs.core.game import Game
-from arcade_envs.core.observer import Camera
-from arcade_envs.core.options import Options
 from arcade_envs.core.registry import load_game
-from arcade_envs.core.snapshot import Snapshot
+from arcade_envs.engine.batch import Engine
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.snapshot import Snapshot
 from arcade_envs.interfaces.screen import Screen
-
-
-def make_camera(game: Game, obs_type: str, image_size: int, frame_stack: int) -> Camera:
-    from arcade_envs.graphics.camera import Camera
-
-    return Camera(game, obs_type, image_size, frame_stack)
 
 
 class Adapter:
     """`indices` pick environments from a batch: None for all, an index, a list of them or a boolean mask."""
 
     def _start_engine(self, game: str, count: int, options: Mapping[str, Any]) -> None:
-        self.engine = Engine(load_game(game), count, Options.parse(options), make_camera)
+        self.engine = Engine(load_game(game), count, Options.parse(options))
         self.screen = Screen(self.engine)
 
     @property
@@ -57,7 +50,7 @@ class Adapter:
 
     def set_opponent(self, opponent: Any, indices: Any = None) -> None:
         """Give the second seat to anything with `predict`, or with None back to the built-in opponent."""
-        self.engine.rivals.assign(self.game, opponent, self.engine.rows(indices))
+        self.engine.rivals.assign(opponent, self.engine.rows(indices))
 
     def clone_state(self, indices: Any = None) -> Snapshot:
         return self.engine.clone(self.engine.rows(indices))

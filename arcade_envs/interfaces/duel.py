@@ -9,7 +9,7 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from arcade_envs.core.checks import check_names
-from arcade_envs.core.snapshot import Snapshot
+from arcade_envs.engine.snapshot import Snapshot
 from arcade_envs.interfaces.base import Adapter
 
 FIRST, SECOND = PLAYERS = ("player_0", "player_1")

@@ -7,8 +7,8 @@ import numpy as np
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import State
-from arcade_envs.core.options import Options
-from arcade_envs.core.players import check_seat
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.players import check_seat
 from arcade_envs.interfaces.base import Adapter
 
 StepResult = tuple[np.ndarray, float, bool, bool, dict[str, Any]]

@@ -9,7 +9,7 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from arcade_envs.core.seeding import stream_seeds
+from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.interfaces.base import Adapter
 
 _PER_ENVIRONMENT_METHODS = ("configure", "set_opponent", "clone_state", "restore_state")

@@ -7,12 +7,12 @@ import numpy as np
 
 from arcade_envs.core.checks import require_extra
 from arcade_envs.core.controller import ACTIONS, Controls, controls_of
-from arcade_envs.core.engine import Engine
+from arcade_envs.engine.batch import Engine
 
 if TYPE_CHECKING:
-    from arcade_envs.graphics.keys import Input
     from arcade_envs.graphics.painter import Painter
-    from arcade_envs.graphics.window import Window
+    from arcade_envs.graphics.window.keys import Input
+    from arcade_envs.graphics.window.window import Window
 
 
 class Screen:
@@ -38,13 +38,13 @@ class Screen:
     @functools.cached_property
     def _window(self) -> "Window | None":
         """None without a display, where Gymnasium's checker still expects `human` mode to run."""
-        from arcade_envs.graphics.window import Window, has_display
+        from arcade_envs.graphics.window.window import Window, has_display
 
         return Window(self._engine.game.title, self._engine.game.size) if has_display() else None
 
     @functools.cached_property
     def _input(self) -> "Input":
-        from arcade_envs.graphics.keys import Input
+        from arcade_envs.graphics.window.keys import Input
 
         return Input()
 
@@ -76,7 +76,7 @@ class Screen:
 
     def key_map(self) -> dict[tuple[int, ...], Any]:
         require_extra("play", "pygame")
-        from arcade_envs.graphics.keys import keys_to_action
+        from arcade_envs.graphics.window.keys import keys_to_action
 
         actions = [self._engine.actions.action_for(controls_of(meaning)) for meaning in ACTIONS]
         return {keys: actions[index] for keys, index in keys_to_action(ACTIONS).items()}

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from arcade_envs.core.checks import check_choice
-from arcade_envs.core.seeding import Seeds
+from arcade_envs.engine.seeding import Seeds
 from arcade_envs.interfaces.base import Adapter
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import platformdirs
 
 from arcade_envs.core.game import FPS, Game
-from arcade_envs.graphics.keys import Input
 from arcade_envs.graphics.sdl import pygame
-from arcade_envs.graphics.window import Window
+from arcade_envs.graphics.window.keys import Input
+from arcade_envs.graphics.window.window import Window
 from arcade_envs.play import stage as ui
+from arcade_envs.play.audio.sound import Speaker
 from arcade_envs.play.commands import COMMAND_OF_KEY, PAD_EVENTS, Command, PadCommands
-from arcade_envs.play.sound import Speaker
 
 MAX_CATCH_UP = 6  # frames; after a longer stall the game resumes where the player last saw it
 NOTICE_FRAMES = 2 * FPS

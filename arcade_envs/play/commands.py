@@ -4,8 +4,8 @@ from enum import Enum, auto
 
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Game
-from arcade_envs.graphics.keys import Input
 from arcade_envs.graphics.sdl import pygame
+from arcade_envs.graphics.window.keys import Input
 from arcade_envs.play.pilot import IDLE
 from arcade_envs.play.stage import Hint
 

@@ -7,16 +7,16 @@ from typing import Any
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
 from arcade_envs.core.registry import game_name, game_names, load_game
-from arcade_envs.core.seeding import stream_seeds
+from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.play.app import App
-from arcade_envs.play.cabinet import Cabinet
-from arcade_envs.play.lobby import Lobby, Rival
 from arcade_envs.play.match import Match
-from arcade_envs.play.menu import Menu
+from arcade_envs.play.scenes.cabinet import Cabinet
+from arcade_envs.play.scenes.lobby import Lobby, Rival
+from arcade_envs.play.scenes.menu import Menu
+from arcade_envs.play.scenes.start import Start
+from arcade_envs.play.scenes.watching import AgentViewer, ReplayViewer
 from arcade_envs.play.scores import HighScores
-from arcade_envs.play.start import Start
-from arcade_envs.play.watching import AgentViewer, ReplayViewer
 from arcade_envs.replay import Replay
 
 

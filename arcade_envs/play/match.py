@@ -9,8 +9,8 @@ import numpy as np
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
-from arcade_envs.core.kernels import kernels_for
-from arcade_envs.core.options import SHAPING_OPTIONS, Options
+from arcade_envs.engine.kernels import kernels_for
+from arcade_envs.engine.options import SHAPING_OPTIONS, Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.play.pilot import IDLE, Pilot
 from arcade_envs.replay import Recorder

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Game
-from arcade_envs.core.observer import Observer
-from arcade_envs.core.options import Options
-from arcade_envs.core.players import ask, check_player, check_seat
-from arcade_envs.interfaces.base import make_camera
+from arcade_envs.engine.actions import ActionSet
+from arcade_envs.engine.observer import Observer
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.players import ask, check_player, check_seat
 
 IDLE = Controls(0.0, 0.0, False)
 
@@ -33,7 +32,7 @@ class Pilot:
         pace = {name: value for name, value in options.items() if name == "frameskip"}
         self.options = Options.parse({**getattr(agent, "options", options), **pace})
         self.actions = ActionSet(game, self.options.full_action_space, self.options.continuous)
-        self._observer = Observer(game, 1, self.options, make_camera)
+        self._observer = Observer(game, 1, self.options)
         self._seat = seat
         can_sample = "deterministic" in inspect.signature(agent.predict).parameters
         self._keywords = {"deterministic": True} if can_sample else {}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from arcade_envs.core.files import write_atomically, write_numbered
 from arcade_envs.core.game import Game
+from arcade_envs.storage.files import write_atomically, write_numbered
 
 FORMAT = "arcade-envs high scores"
 VERSION = 1

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from arcade_envs.graphics.lettering import ADVANCE, HEIGHT
+from arcade_envs.graphics.art.lettering import ADVANCE, HEIGHT
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.graphics.surfaces import text_surface
 

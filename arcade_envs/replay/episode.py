@@ -8,12 +8,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from arcade_envs.core import params
-from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.checks import check_int, check_names
 from arcade_envs.core.game import Game
-from arcade_envs.core.options import MAX_FRAMES, Options
 from arcade_envs.core.registry import load_game
+from arcade_envs.engine import params
+from arcade_envs.engine.actions import ActionSet
+from arcade_envs.engine.options import MAX_FRAMES, Options
 from arcade_envs.interfaces.env import StepResult
 
 STORED_OPTIONS = tuple(
@@ -37,7 +37,7 @@ class Replay:
     frames: int
     actions: np.ndarray = field(repr=False)
     rival: np.ndarray | None = field(default=None, repr=False)
-    """The second seat's (x, y, fire) at each step, unless the built-in opponent played throughout."""
+    """The second seat's (x, y, fire) at each step or frame, unless the built-in opponent played throughout."""
 
     def __post_init__(self) -> None:
         game = self.game
@@ -52,7 +52,8 @@ class Replay:
         if self.rival is not None:
             if game.seats == 1:
                 raise ValueError(f"{game.title} has one seat, so its replays hold no rival")
-            if self.rival.shape != (steps, 3) or not (np.abs(self.rival) <= 1).all():
+            shapes = (steps, 3), (steps, options.frameskip, 3)
+            if self.rival.shape not in shapes or not (np.abs(self.rival) <= 1).all():
                 raise ValueError("the rival's controls must be three numbers from -1 to 1 for each action")
 
     @property
@@ -74,7 +75,7 @@ class Replay:
             if ended:
                 raise self._mismatch(f"it ends after {index:,} of its {len(self.actions):,} actions")
             if self.rival is not None:
-                rivals.controls[0] = self.rival[index]
+                rivals.controls = np.array(self.rival[index], np.float32).reshape(1, -1, 3)
             result = env.step(action)
             ended = result[2] or result[3]
             yield result

@@ -10,13 +10,13 @@ import gymnasium
 import numpy as np
 from gymnasium import wrappers
 
-from arcade_envs.core.files import user_path, write_numbered
 from arcade_envs.core.game import Game
-from arcade_envs.core.kernels import BUILT_IN
-from arcade_envs.core.options import Options
+from arcade_envs.engine.kernels import BUILT_IN
+from arcade_envs.engine.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
 from arcade_envs.replay.storage import SUFFIX, save
+from arcade_envs.storage.files import user_path, write_numbered
 
 ADDED_BY_MAKE = (
     wrappers.TimeLimit,
@@ -34,7 +34,7 @@ class Moment(NamedTuple):
     score: int
     frame: int
     action: Any
-    rival: list[float] | None
+    rival: list[list[float]] | None
 
 
 class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
@@ -81,7 +81,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         result = self._game_env.step_against(action, rival_action)
         if recording:
             table, row = self._game_env.engine.actions.read_one(rival_action)
-            self._note(action, table[row].tolist(), result)
+            self._note(action, [table[row].tolist()], result)
         return result
 
     def close(self) -> None:
@@ -107,7 +107,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         )
         return False
 
-    def _note(self, action: Any, rival: list[float] | None, result: Any) -> None:
+    def _note(self, action: Any, rival: list[list[float]] | None, result: Any) -> None:
         actions = self._game_env.engine.actions
         table, row = actions.read_one(action)
         self._moments.append(self._moment(table[row].tolist() if actions.continuous else row, rival))
@@ -115,7 +115,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         if result[2] or result[3]:
             self._keep()
 
-    def _moment(self, action: Any, rival: list[float] | None) -> Moment:
+    def _moment(self, action: Any, rival: list[list[float]] | None) -> Moment:
         state = self._game_env.state
         return Moment(self._fingerprint(), int(state.score), int(state.frame), action, rival)
 
@@ -129,12 +129,20 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
             return
         game, steps = self._game_env.game, self._moments[1:]
         actions = np.array([step.action for step in steps], self.action_space.dtype)
-        seated = any(step.rival is not None and step.rival[2] != BUILT_IN for step in steps)
-        rival = np.array([step.rival for step in steps], np.float32) if seated else None
+        rival = _rival_controls([step.rival for step in steps])
         replay = Replay(game.id, self._options, self._seed, steps[-1].score, steps[-1].frame, actions, rival)
         self.replays.append(replay)
         if self._folder:
             self.paths.append(save_numbered(replay, self._folder, len(self.paths) + 1))
+
+
+def _rival_controls(steps: list[Any]) -> np.ndarray | None:
+    """A row for each step, or for each of its frames if an opponent decided more often than the steps."""
+    if all(rows is None or rows[0][2] == BUILT_IN for rows in steps):
+        return None
+    frames = max(map(len, steps))
+    controls = np.array([np.broadcast_to(rows, (frames, 3)) for rows in steps], np.float32)
+    return controls[:, 0] if frames == 1 else controls
 
 
 def save_numbered(replay: Replay, folder: Path, first: int = 1) -> Path:

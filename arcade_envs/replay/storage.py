@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from arcade_envs.core.checks import check_int
-from arcade_envs.core.files import user_path, write_atomically
-from arcade_envs.core.options import MAX_FRAMES
+from arcade_envs.engine.options import MAX_FRAMES
 from arcade_envs.replay.episode import Replay
+from arcade_envs.storage.files import user_path, write_atomically
 
 FORMAT = "arcade-envs replay"
 VERSION = 1

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from arcade_agents import load, train
-from arcade_agents.tensor_file import group
-from arcade_agents.training.checkpoint import CHECKPOINT_FORMAT
+from arcade_agents.training.sb3.checkpoint import CHECKPOINT_FORMAT
+from arcade_envs.storage.tensors import group
 
 OFF_POLICY = {
     "n_envs": 8,

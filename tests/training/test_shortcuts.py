@@ -6,9 +6,9 @@ import stable_baselines3 as sb3
 import torch
 from stable_baselines3.common.vec_env import VecNormalize
 
-from arcade_agents.training import rollouts
-from arcade_agents.training.modules import Layers, QuickCategorical, QuickTanh
-from arcade_agents.training.rollouts import EpisodeEnds, QuickNormalize, QuickRolloutBuffer
+from arcade_agents.training.sb3 import rollouts
+from arcade_agents.training.sb3.modules import Layers, QuickCategorical, QuickTanh
+from arcade_agents.training.sb3.rollouts import EpisodeEnds, QuickNormalize, QuickRolloutBuffer
 from arcade_envs.sb3 import make_vec_env
 
 

@@ -10,10 +10,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from arcade_agents.agent import MissingAgentError
+from arcade_agents.agents.agent import MissingAgentError
 from arcade_agents.cli.common import console, open_game
 from arcade_agents.cli.flags import Trusted
-from arcade_envs.core.options import Options
+from arcade_envs.engine.options import Options
 
 if TYPE_CHECKING:
     from arcade_agents.crossplay import CrossPlay

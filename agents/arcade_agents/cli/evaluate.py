@@ -11,11 +11,11 @@ from rich.text import Text
 
 import arcade_agents
 from arcade_agents import Agent, Evaluation
-from arcade_agents.agent import MissingAgentError
+from arcade_agents.agents.agent import MissingAgentError
+from arcade_agents.agents.loading import built_in_name
 from arcade_agents.cli.common import console, errors, open_game, say
 from arcade_agents.cli.flags import Difficulty, EnvOptions, Opponent, Trusted, environment_options, path_flag
 from arcade_agents.evaluation.result import format_score
-from arcade_agents.loading import built_in_name
 from arcade_envs import game_names
 from arcade_envs.core.checks import require_extra
 
@@ -47,7 +47,7 @@ def evaluate(
     if plot is not None:
         require_extra("train", "matplotlib")
         from arcade_agents.evaluation import chart
-        from arcade_agents.figures import check_path
+        from arcade_agents.evaluation.figures import check_path
 
         check_path(plot)
 

@@ -1,14 +1,14 @@
 """The flags that several commands share, and reading those that take `NAME=VALUE`."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from arcade_envs.core.files import user_path
-from arcade_envs.core.options import Options
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.task import parse_settings
+from arcade_envs.storage.files import user_path
 
 
 def path_flag(metavar: str, help: str) -> Any:
@@ -54,28 +54,3 @@ def environment_options(pairs: Iterable[str] | None, difficulty: int | None) -> 
     if "opponent" in options:
         raise ValueError("name the opponent with --opponent, not --option")
     return options
-
-
-def parse_settings(pairs: Iterable[str] | None) -> dict[str, Any]:
-    """`NAME=VALUE` pairs as a dict. Values are JSON or plain text, and `a.b=1` gives `{"a": {"b": 1}}`."""
-    settings: dict[str, Any] = {}
-    for pair in pairs or ():
-        name, equals, text = (part.strip() for part in pair.partition("="))
-        if not (name and equals):
-            raise ValueError(f"expected NAME=VALUE, not {pair!r}")
-        group, dot, member = name.partition(".")
-        if dot and not isinstance(settings.setdefault(group, {}), dict):
-            raise ValueError(f"{group} is set both as a whole and by {name}")
-        (settings[group] if dot else settings)[member if dot else name] = parse_value(text)
-    return settings
-
-
-def parse_value(text: str) -> Any:
-    words = {"true": True, "false": False, "none": None}
-    try:
-        return words[text.lower()] if text.lower() in words else json.loads(text)
-    except (ValueError, RecursionError):
-        try:
-            return float(text)  # such as .5, which JSON forbids
-        except ValueError:
-            return text

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from arcade_agents import load
-from arcade_agents.agent import MissingAgentError
+from arcade_agents.agents.agent import MissingAgentError
 from arcade_agents.cli.common import say
 from arcade_agents.cli.flags import Difficulty, Mute, Replays, Seed, Trusted
 from arcade_agents.cli.viewing import has_display, house_agent
 from arcade_envs import game_names, load_game
-from arcade_envs.core.players import check_seat
+from arcade_envs.engine.players import check_seat
 
 HOUSE_AGENTS = ("scripted", "pretrained")
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from arcade_agents.agents.scripted import SCRIPTED_GAMES
+from arcade_agents.baselines.reference import FILE, stored
 from arcade_agents.cli.common import errors, open_game, say
 from arcade_agents.evaluation import calibration
-from arcade_agents.reference import FILE, stored
-from arcade_agents.scripted import SCRIPTED_GAMES
-from arcade_envs.core.files import write_atomically
+from arcade_envs.storage.files import write_atomically
 
 
 def reference(

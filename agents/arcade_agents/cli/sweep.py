@@ -11,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from arcade_agents.cli.common import console, errors, exit_on_sigterm, say
-from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps, parse_settings, parse_value
+from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps
 from arcade_agents.evaluation.result import format_score
 from arcade_envs import game_names
+from arcade_envs.engine.task import parse_settings, parse_value
 
 if TYPE_CHECKING:
     from arcade_agents.sweep import Result

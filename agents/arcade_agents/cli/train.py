@@ -9,9 +9,10 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
 from arcade_agents.cli.common import errors, exit_on_sigterm, open_game, say
-from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps, parse_settings
+from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps
 from arcade_agents.cli.viewing import require_viewing
 from arcade_agents.evaluation.result import format_score
+from arcade_envs.engine.task import parse_settings
 
 if TYPE_CHECKING:
     from arcade_agents.training.loop import Run
@@ -107,7 +108,7 @@ class _Display:
 def _game_trained_on(folder: Path) -> tuple[int, list[str]]:
     """The run's lowest level, and its parameters as `--option` takes them. An agent file holds neither."""
     from arcade_agents.training.folder import read_settings
-    from arcade_agents.training.settings import as_text
+    from arcade_envs.engine.task import as_text
 
     settings = read_settings(folder)
     params = settings.options.get("params") or {}

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arcade_agents import Agent, load
-from arcade_agents.agent import MissingAgentError
+from arcade_agents.agents.agent import MissingAgentError
 from arcade_agents.cli.common import say
 from arcade_envs.core.checks import require_extra
-from arcade_envs.core.files import write_numbered
+from arcade_envs.storage.files import write_numbered
 
 if TYPE_CHECKING:
     from arcade_envs.video import Clip
@@ -30,7 +30,7 @@ def require_viewing() -> None:
 
 def has_display() -> bool:
     require_viewing()
-    from arcade_envs.graphics import window
+    from arcade_envs.graphics.window import window
 
     return window.has_display()
 

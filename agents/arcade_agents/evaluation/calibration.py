@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from arcade_agents.agents.loading import BASELINES, load
 from arcade_agents.evaluation.episodes import evaluate
 from arcade_agents.evaluation.exploits import TRICKS, Pattern, PatternAgent
 from arcade_agents.evaluation.result import format_score, normalise
-from arcade_agents.loading import BASELINES, load
 from arcade_envs import load_game
 from arcade_envs.core.game import LEVELS
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from arcade_agents.evaluation.figures import save_figure
 from arcade_agents.evaluation.result import Evaluation
-from arcade_agents.figures import save_figure
 from arcade_envs import load_game
 
 MOST_DOTS = 300

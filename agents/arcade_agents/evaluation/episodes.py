@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from arcade_agents.agent import Agent
+from arcade_agents.agents.agent import Agent
 from arcade_agents.evaluation.foreign import ForeignAgent
 from arcade_agents.evaluation.result import Evaluation
 from arcade_agents.seeds import MAX_SEED, evaluation_seeds
 from arcade_envs import load_game
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import Game
-from arcade_envs.core.options import Options
-from arcade_envs.core.players import check_seat
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.players import check_seat
 
 MAX_EPISODES = 100_000
 STATE_BATCH, PIXEL_BATCH = 4096, 256  # episodes played at once

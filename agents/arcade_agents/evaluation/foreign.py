@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from arcade_agents.agent import Agent
+from arcade_agents.agents.agent import Agent
 from arcade_envs import game_names, load_game
-from arcade_envs.core.actions import ActionSet
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.core.game import Game
-from arcade_envs.core.options import SHAPING_OPTIONS, Options, observation_shape
-from arcade_envs.core.players import ask, normaliser_of
 from arcade_envs.core.registry import game_name
+from arcade_envs.engine.actions import ActionSet
+from arcade_envs.engine.options import SHAPING_OPTIONS, Options, observation_shape
+from arcade_envs.engine.players import ask, normaliser_of
 
 COLOURS = 3
 

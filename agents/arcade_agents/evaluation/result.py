@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arcade_agents.reference import reference_scores
-from arcade_envs.core.options import Options
+from arcade_agents.baselines.reference import reference_scores
+from arcade_envs.engine.options import Options
 
 CONFIDENCE = 0.95
 RESAMPLES = 9999

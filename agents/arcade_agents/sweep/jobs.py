@@ -18,7 +18,7 @@ from arcade_agents.training.folder import LOCK_NAME
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
-from arcade_envs.core.options import Options
+from arcade_envs.engine.options import Options
 
 MAX_JOBS = 10_000
 _OPTION_NAMES = {option.name for option in dataclasses.fields(Options)}

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from arcade_agents.figures import save_figure
+from arcade_agents.evaluation.figures import save_figure
 from arcade_agents.sweep.runner import REPORT_NAME, Result
 from arcade_agents.sweep.summary import HEADINGS, INTERVAL_NOTE, Group, evaluation_of, grouped, setting_of
 from arcade_agents.training.curves import draw_references, note_no_episodes, style_axes
 from arcade_agents.training.logs import read_curve
-from arcade_agents.training.settings import as_text
-from arcade_envs.core.files import write_atomically
+from arcade_envs.engine.task import as_text
+from arcade_envs.storage.files import write_atomically
 
 CSV_NAME, PICTURE_NAME = "results.csv", "curves.png"
 MAX_PANELS = 40

@@ -14,7 +14,7 @@ from arcade_agents.sweep.workers import run_locally, run_on_ray
 from arcade_agents.training.api import require_training
 from arcade_agents.training.folder import check_unused, locked, read_json
 from arcade_envs.core.checks import check_float, check_int
-from arcade_envs.core.files import user_path, write_atomically
+from arcade_envs.storage.files import user_path, write_atomically
 
 VERSION = 1
 JOBS_FOLDER, RESULT_NAME, REPORT_NAME = "jobs", "result.json", "report.html"

@@ -9,7 +9,7 @@ import numpy as np
 from arcade_agents.evaluation.result import CONFIDENCE, Evaluation, format_score
 from arcade_agents.sweep.jobs import Job
 from arcade_agents.sweep.runner import Result
-from arcade_agents.training.settings import as_text
+from arcade_envs.engine.task import as_text
 
 HEADINGS = ("Game", "Level", "Setting", "Seeds", "Mean", "95% interval", "Normalised")
 INTERVAL_NOTE = (

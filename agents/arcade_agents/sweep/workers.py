@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from arcade_agents.sweep.jobs import Job, Outcome, run_job
 from arcade_envs.core.checks import require_extra
-from arcade_envs.core.threads import usable_cpus
+from arcade_envs.engine.threads import usable_cpus
 
 ATTEMPTS = 3
 LOST = f"its worker process was lost {ATTEMPTS} times, perhaps for lack of memory"

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arcade_agents.agent_file import load_saved
-from arcade_agents.loading import BASELINES, built_in_name
+from arcade_agents.agents.agent_file import load_saved
+from arcade_agents.agents.loading import BASELINES, built_in_name
 from arcade_agents.training import folder as folders
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import require_extra
-from arcade_envs.core.files import user_path
 from arcade_envs.core.registry import game_name
+from arcade_envs.storage.files import user_path
 
 if TYPE_CHECKING:
     from arcade_agents.training.loop import Run
@@ -69,9 +69,9 @@ def train(
             parent = load_saved(built_in_name(start_from) or start_from, game)
             settings = settings.started_from(Path(start_from), parent.provenance.get("command"))
 
-    from arcade_agents.training.algorithms import find_device, torch_tuned
     from arcade_agents.training.learner import Learner
     from arcade_agents.training.loop import Loop
+    from arcade_agents.training.sb3.algorithms import find_device, torch_tuned
 
     with contextlib.ExitStack() as stack:
         stack.enter_context(torch_tuned(settings.recipe["torch_threads"]))

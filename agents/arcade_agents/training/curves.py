@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from arcade_agents.figures import save_figure
-from arcade_agents.reference import reference_scores
+from arcade_agents.baselines.reference import reference_scores
+from arcade_agents.evaluation.figures import save_figure
 from arcade_agents.training.logs import read_curve
 from arcade_agents.training.settings import Settings
 from arcade_envs import load_game

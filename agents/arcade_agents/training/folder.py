@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from arcade_agents.training.settings import VERSION, Settings
 from arcade_envs.core.checks import check_int
-from arcade_envs.core.files import write_atomically
+from arcade_envs.storage.files import write_atomically
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from stable_baselines3.common.vec_env import VecTransposeImage
 
-from arcade_agents.network import NetworkAgent
+from arcade_agents.agents.export import agent_from_policy, copy_weights
+from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.seeds import training_seeds
-from arcade_agents.training.algorithms import make_model, set_progress
-from arcade_agents.training.export import agent_from_policy, copy_weights
 from arcade_agents.training.recipes import ON_POLICY, input_weights
-from arcade_agents.training.rollouts import EpisodeEnds, QuickNormalize
+from arcade_agents.training.sb3.algorithms import make_model, set_progress
+from arcade_agents.training.sb3.rollouts import EpisodeEnds, QuickNormalize
 from arcade_agents.training.selection import MARKS, Candidate, shortlisted
 from arcade_agents.training.selfplay import Pool
 from arcade_agents.training.settings import Settings

@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arcade_agents.agent_file import BEST, LATEST, save_agent
-from arcade_agents.training.checkpoint import CHECKPOINT_FORMAT, encode_checkpoint, restore_checkpoint
+from arcade_agents.agents.agent_file import BEST, LATEST, save_agent
 from arcade_agents.training.curves import draw_run
 from arcade_agents.training.folder import CHECKPOINT_NAME, write_settings
 from arcade_agents.training.learner import Learner
 from arcade_agents.training.logs import Logs
+from arcade_agents.training.sb3.checkpoint import CHECKPOINT_FORMAT, encode_checkpoint, restore_checkpoint
 from arcade_agents.training.selection import Candidate, choose_best
-from arcade_envs.core.files import write_atomically
+from arcade_envs.storage.files import write_atomically
 
 MOST_LOG_ROWS = 1000
 CHOOSE_EVERY_SECONDS = 600

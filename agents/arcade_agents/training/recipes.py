@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from arcade_agents.layers import ACTIVATIONS
+from arcade_agents.agents.layers import ACTIVATIONS
 from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
 from arcade_envs.core.game import LEVELS, Game
-from arcade_envs.core.options import MAX_FRAMES, Options, observation_shape
+from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
 
 ALGORITHMS = ("ppo", "a2c", "dqn", "sac")
 ON_POLICY = ("ppo", "a2c")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.evaluation import evaluate
-from arcade_agents.network import NetworkAgent
 from arcade_agents.seeds import validation_seeds
 from arcade_agents.training.settings import Settings
 

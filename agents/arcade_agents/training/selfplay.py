@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import arcade_agents
-from arcade_agents.network import NetworkAgent
+from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.training.settings import Settings
 
 

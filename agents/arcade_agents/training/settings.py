@@ -14,7 +14,8 @@ from arcade_agents.training.recipes import Recipe, recipe_for
 from arcade_envs import load_game
 from arcade_envs.core.checks import check_float, check_int, check_names
 from arcade_envs.core.game import Game
-from arcade_envs.core.options import Options
+from arcade_envs.engine.options import Options
+from arcade_envs.engine.task import as_text
 
 VERSION = 1
 DEFAULT_SECONDS = 60.0
@@ -129,8 +130,3 @@ def _plain_number(value: Any) -> Any:
 
 def _pairs(flag: str, values: Mapping[str, Any]) -> list[str]:
     return [word for name, value in values.items() for word in (flag, f"{name}={as_text(value)}")]
-
-
-def as_text(value: Any) -> str:
-    """A value as `--set` and `--option` take it."""
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

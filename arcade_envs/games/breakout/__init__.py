@@ -1,7 +1,7 @@
 """Breakout, as the engine sees it."""
 
-from arcade_envs.core.game import Game
 from arcade_envs.games.breakout import drawing, observation, rules
+from arcade_envs.kit import Game
 
 GAME = Game(
     id="Arcade/Breakout-v0",
@@ -18,4 +18,5 @@ GAME = Game(
     observe=observation.observe,
     look=drawing.LOOK,
     analogue="x",
+    info={"lives": "balls_left"},
 )

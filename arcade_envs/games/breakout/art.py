@@ -1,8 +1,7 @@
 """Breakout's art: flat shapes on slate."""
 
 from arcade_envs.games.breakout import rules
-from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import mix
+from arcade_envs.kit import Picture, Sheet, mix
 
 SLATE, GRID, CHALK, DIM, TEAL = 0x12151F, 0x191D2B, 0xF4F1E8, 0x59627F, 0x4FD6E0
 

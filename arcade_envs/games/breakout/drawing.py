@@ -1,14 +1,24 @@
 """How Breakout looks."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.events import Event, events_kept
-from arcade_envs.core.game import State
 from arcade_envs.games.breakout import art, rules
 from arcade_envs.games.breakout.rules import BALL_SIZE, BRICK_HEIGHT, BRICK_WIDTH, PADDLE_HEIGHT, PADDLE_Y
-from arcade_envs.graphics import Canvas, Look, number, rect, sprite, text
-from arcade_envs.graphics.canvas import RIGHT
-from arcade_envs.graphics.effects import burst, hitbox, mix
-from arcade_envs.graphics.picture import rgb
+from arcade_envs.kit import (
+    RIGHT,
+    Canvas,
+    Event,
+    Look,
+    State,
+    burst,
+    compiled,
+    events_kept,
+    hitbox,
+    mix,
+    number,
+    rect,
+    rgb,
+    sprite,
+    text,
+)
 
 TRAIL_FRAMES = 8
 FLASH_FRAMES = 6

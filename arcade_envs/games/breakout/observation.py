@@ -5,11 +5,8 @@ import math
 import numpy as np
 
 from arcade_envs.core.branches import pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.game import FPS, Observation, State
-from arcade_envs.core.geometry import unit
-from arcade_envs.core.layout import Layout
 from arcade_envs.games.breakout.rules import BALL_SIZE, COLUMNS, HEIGHT, PADDLE_Y, ROWS, WIDTH, ball_offset
+from arcade_envs.kit import FPS, Layout, Observation, State, compiled, unit
 
 SPEED_SCALE = 10.0  # px a frame
 AIM_SCALE = 75.0

@@ -1,12 +1,20 @@
 """Breakout: steer a ball into a wall of tough bricks. Lengths are pixels, speeds are per frame."""
 
 from arcade_envs.core.branches import both
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.events import Event, note
-from arcade_envs.core.game import FPS, Param, State, state_dtype
-from arcade_envs.core.geometry import clamp, cos_sin
-from arcade_envs.core.random import random, uniform
+from arcade_envs.kit import (
+    FPS,
+    Controls,
+    Event,
+    Param,
+    State,
+    clamp,
+    compiled,
+    cos_sin,
+    note,
+    random,
+    state_dtype,
+    uniform,
+)
 
 WIDTH, HEIGHT = 300, 600
 PADDLE_HEIGHT = 15

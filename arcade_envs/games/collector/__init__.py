@@ -1,7 +1,7 @@
 """Collector, as the engine sees it."""
 
-from arcade_envs.core.game import Game
 from arcade_envs.games.collector import drawing, observation, rules
+from arcade_envs.kit import Game
 
 GAME = Game(
     id="Arcade/Collector-v0",

@@ -1,9 +1,7 @@
 """Collector's art: a fox in a raincoat gathers supper for a rabbit, in a city at night."""
 
 from arcade_envs.games.collector import rules
-from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import noise
-from arcade_envs.graphics.picture import shifted
+from arcade_envs.kit import Picture, Sheet, noise, shifted
 
 INK, CREAM, GOLD, ROSE = 0x1A1230, 0xFFF4DE, 0xFFD257, 0xFF7FA8
 FUR, COAT = (0xC9552B, 0xF5843C, 0xFFB070), (0x1F8C96, 0x35C4BE, 0x92F0DC)

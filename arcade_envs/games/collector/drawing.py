@@ -1,14 +1,26 @@
 """How Collector looks."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.events import Event, events_kept
-from arcade_envs.core.game import FPS, State
 from arcade_envs.games.collector import art, rules
 from arcade_envs.games.collector.rules import HEIGHT, HITBOX_WIDTH, PLAYER_HEIGHT, ROUND_FRAMES, SIZES, WIDTH
-from arcade_envs.graphics import Canvas, Look, rect, sprite, text
-from arcade_envs.graphics.canvas import CENTRE, LEFT, RIGHT
-from arcade_envs.graphics.effects import burst, hitbox, shadowed_number
-from arcade_envs.graphics.picture import rgb
+from arcade_envs.kit import (
+    CENTRE,
+    FPS,
+    LEFT,
+    RIGHT,
+    Canvas,
+    Event,
+    Look,
+    State,
+    burst,
+    compiled,
+    events_kept,
+    hitbox,
+    rect,
+    rgb,
+    shadowed_number,
+    sprite,
+    text,
+)
 
 FRIEND_X, FRIEND_Y = 708.0, art.STREET_Y - 70.0
 POPUP_FRAMES = 45

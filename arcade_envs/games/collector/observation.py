@@ -1,10 +1,6 @@
 """What a Collector agent sees: the player, and the good and bad items that can still be touched."""
 
 from arcade_envs.core.branches import both, pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.game import Observation, State
-from arcade_envs.core.geometry import clamp, unit
-from arcade_envs.core.layout import Layout
 from arcade_envs.games.collector.rules import (
     BAD_KIND,
     FLOOR_Y,
@@ -18,6 +14,7 @@ from arcade_envs.games.collector.rules import (
     frames_to_land,
     shortest_way,
 )
+from arcade_envs.kit import Layout, Observation, State, clamp, compiled, unit
 
 GOOD_SEEN, BAD_SEEN = 5, 4
 SEEN = GOOD_SEEN + BAD_SEEN

@@ -6,11 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from arcade_envs.core.branches import both, pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.events import Event, note
-from arcade_envs.core.game import FPS, Param, State, record, state_dtype
-from arcade_envs.core.random import randint, random, uniform
+from arcade_envs.kit import (
+    FPS,
+    Controls,
+    Event,
+    Param,
+    State,
+    compiled,
+    note,
+    randint,
+    random,
+    record,
+    state_dtype,
+    uniform,
+)
 
 WIDTH, HEIGHT = 800, 600
 ROUND_FRAMES = 3600

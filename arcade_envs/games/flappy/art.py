@@ -1,9 +1,7 @@
 """Flappy's art: a plump violet finch among bamboo pipes, on a bright morning in the hills."""
 
 from arcade_envs.games.flappy import rules
-from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import mix, noise
-from arcade_envs.graphics.picture import shifted
+from arcade_envs.kit import Picture, Sheet, mix, noise, shifted
 
 INK, CREAM, VIOLET = 0x33203A, 0xFFF6E0, 0x9A62E8
 FEATHERS = (0x6E3FC0, VIOLET, 0xC9A2FF)

@@ -1,14 +1,27 @@
 """How Flappy looks."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.events import Event, events_kept
-from arcade_envs.core.game import State
 from arcade_envs.games.flappy import art, rules
 from arcade_envs.games.flappy.rules import BIRD_RADIUS, BIRD_X, GROUND_Y, HEIGHT, PIPE_WIDTH, WIDTH
-from arcade_envs.graphics import Canvas, Look, line, rect, ring, sprite
-from arcade_envs.graphics.canvas import CENTRE
-from arcade_envs.graphics.effects import HITBOX, burst, frames_since_end, hitbox, noise, shadowed_number
-from arcade_envs.graphics.picture import rgb
+from arcade_envs.kit import (
+    CENTRE,
+    HITBOX,
+    Canvas,
+    Event,
+    Look,
+    State,
+    burst,
+    compiled,
+    events_kept,
+    frames_since_end,
+    hitbox,
+    line,
+    noise,
+    rect,
+    rgb,
+    ring,
+    shadowed_number,
+    sprite,
+)
 
 WING_BEAT = (0, 1, 2, 1)
 CLOUD_LOOP = WIDTH + 120

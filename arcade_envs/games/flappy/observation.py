@@ -1,10 +1,8 @@
 """What a Flappy agent sees: the bird, and the next two pipe pairs relative to it."""
 
 from arcade_envs.core.branches import pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.game import Observation, State
-from arcade_envs.core.layout import Layout
 from arcade_envs.games.flappy.rules import BIRD_X, GROUND_Y, opening_top, pipe_x
+from arcade_envs.kit import Layout, Observation, State, compiled
 
 PIPES_SEEN = 2
 X_SCALE = 300.0

@@ -1,12 +1,18 @@
 """Flappy: flap through the openings in a line of pipes. Lengths are pixels, speeds are per frame."""
 
 from arcade_envs.core.branches import both, pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.events import Event, note
-from arcade_envs.core.game import Param, State, state_dtype
-from arcade_envs.core.geometry import circle_touches_rect, clamp
-from arcade_envs.core.random import randint
+from arcade_envs.kit import (
+    Controls,
+    Event,
+    Param,
+    State,
+    circle_touches_rect,
+    clamp,
+    compiled,
+    note,
+    randint,
+    state_dtype,
+)
 
 WIDTH, HEIGHT = 350, 525
 GROUND_Y = 410.0

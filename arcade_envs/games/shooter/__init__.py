@@ -1,8 +1,7 @@
 """Shooter, as the engine sees it."""
 
-from arcade_envs.core.controller import ACTIONS
-from arcade_envs.core.game import Game
 from arcade_envs.games.shooter import drawing, observation, rules
+from arcade_envs.kit import ACTIONS, Game
 
 GAME = Game(
     id="Arcade/Shooter-v0",

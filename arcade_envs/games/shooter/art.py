@@ -1,9 +1,7 @@
 """Shooter's art: a little jet against giant hornets, over a mossy plain at dusk."""
 
 from arcade_envs.games.shooter import rules
-from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import COMPASS, noise
-from arcade_envs.graphics.picture import shifted
+from arcade_envs.kit import COMPASS, Picture, Sheet, noise, shifted
 
 INK, CREAM, AMBER = 0x14102A, 0xFFF6DC, 0xFFB03A
 HULL, TRIM = (0x93A8CC, 0xE6F0FA, 0xFFFFFF), (0x2456B8, 0x3E8EF0, 0x8CCBFF)

@@ -1,8 +1,5 @@
 """How Shooter looks."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.events import Event, events_kept
-from arcade_envs.core.game import State
 from arcade_envs.games.shooter import art, rules
 from arcade_envs.games.shooter.rules import (
     BULLET_HEIGHT,
@@ -12,10 +9,22 @@ from arcade_envs.games.shooter.rules import (
     PX,
     SHIP_SIZE,
 )
-from arcade_envs.graphics import Canvas, Look, sprite
-from arcade_envs.graphics.canvas import CENTRE
-from arcade_envs.graphics.effects import burst, frames_since_end, hitbox, scatter, shadowed_number
-from arcade_envs.graphics.picture import rgb
+from arcade_envs.kit import (
+    CENTRE,
+    Canvas,
+    Event,
+    Look,
+    State,
+    burst,
+    compiled,
+    events_kept,
+    frames_since_end,
+    hitbox,
+    rgb,
+    scatter,
+    shadowed_number,
+    sprite,
+)
 
 PIXELS = 1 / PX
 BLAST_PACE = 3  # frames to a picture

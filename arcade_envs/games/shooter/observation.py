@@ -3,11 +3,9 @@
 import numpy as np
 
 from arcade_envs.core.branches import pick
-from arcade_envs.core.compiler import compiled
 from arcade_envs.core.crowds import count_below
-from arcade_envs.core.game import Observation, State
-from arcade_envs.core.layout import Layout
 from arcade_envs.games.shooter.rules import BOTTOM, ENEMY_HEIGHT, ENEMY_WIDTH, PX, RIGHT, SHIP_SIZE, scroll
+from arcade_envs.kit import Layout, Observation, State, compiled
 
 LANES = 16
 LANE_HEIGHT = 40 * PX // 3  # one default step's flight; the middle six lanes are on a collision course

@@ -7,12 +7,20 @@ Enemies all share one speed, so they stand still along a track and the field scr
 import math
 
 from arcade_envs.core.branches import both, pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
 from arcade_envs.core.crowds import NONE, Rect, capacity, close_gap, first_inside, steps_to_first
-from arcade_envs.core.events import Event, note
-from arcade_envs.core.game import FPS, Param, State, record, state_dtype
-from arcade_envs.core.random import randint, random
+from arcade_envs.kit import (
+    FPS,
+    Controls,
+    Event,
+    Param,
+    State,
+    compiled,
+    note,
+    randint,
+    random,
+    record,
+    state_dtype,
+)
 
 WIDTH, HEIGHT = 512, 480  # pixels
 PX = FPS

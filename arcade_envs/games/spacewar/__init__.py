@@ -1,9 +1,8 @@
 """Spacewar, as the engine sees it."""
 
-from arcade_envs.core.controller import ACTIONS
-from arcade_envs.core.game import Game
 from arcade_envs.games.spacewar import drawing, observation, rules
 from arcade_envs.games.spacewar.opponent import opponent
+from arcade_envs.kit import ACTIONS, Game
 
 GAME = Game(
     id="Arcade/Spacewar-v0",

@@ -3,8 +3,7 @@
 import numpy as np
 
 from arcade_envs.games.spacewar import rules
-from arcade_envs.graphics import Picture, Sheet
-from arcade_envs.graphics.effects import COMPASS
+from arcade_envs.kit import COMPASS, Picture, Sheet
 
 BRIGHT, GREEN, DIM, FAINT = 0xD8FFE4, 0x3CF07A, 0x1E8A48, 0x0A2E18
 SIDES = (0x6CFFB0, 0xD8F542)  # the viewer's ship, then the rival's

@@ -1,14 +1,32 @@
 """How Spacewar looks. Seat 1 sees the field turned half a circle, and itself in seat 0's colour."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.events import Event, events_kept
-from arcade_envs.core.game import FPS, State
 from arcade_envs.games.spacewar import art, rules
 from arcade_envs.games.spacewar.rules import CENTRE, HEADINGS, HEIGHT, SHIP_SIZE, SHOT_SIZE, WIDTH
-from arcade_envs.graphics import Canvas, Look, line, number, rect, ring, sprite, text
-from arcade_envs.graphics.canvas import LEFT, RIGHT
-from arcade_envs.graphics.effects import COMPASS, HITBOX, frames_since_end, level_noise, mix, noise, scatter
-from arcade_envs.graphics.picture import rgb
+from arcade_envs.kit import (
+    COMPASS,
+    FPS,
+    HITBOX,
+    LEFT,
+    RIGHT,
+    Canvas,
+    Event,
+    Look,
+    State,
+    compiled,
+    events_kept,
+    frames_since_end,
+    level_noise,
+    line,
+    mix,
+    noise,
+    number,
+    rect,
+    rgb,
+    ring,
+    scatter,
+    sprite,
+    text,
+)
 
 STARS = 40
 NAME_FRAMES = 150  # how long the ships are labelled at the start

@@ -1,10 +1,7 @@
 """What a Spacewar pilot sees. Everything is measured from its own ship, so both seats see alike."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.game import Observation, State
-from arcade_envs.core.geometry import length, unit
-from arcade_envs.core.layout import Layout
 from arcade_envs.games.spacewar.rules import ARENA_RADIUS, direction, squared_distance
+from arcade_envs.kit import Layout, Observation, State, compiled, length, unit
 
 SHOTS_SEEN = 3
 MISS_SCALE = 40.0

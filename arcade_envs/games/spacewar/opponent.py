@@ -7,12 +7,9 @@ Level 2 keeps its distance and sidesteps shots. Level 3 allows for the star's pu
 import math
 
 from arcade_envs.core.branches import pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import State
-from arcade_envs.core.geometry import cos_sin, length
 from arcade_envs.games.spacewar.observation import pass_by, seen_from
 from arcade_envs.games.spacewar.rules import SHOT_SIZE, TURN_DEGREES, direction
+from arcade_envs.kit import Controls, State, compiled, cos_sin, length
 
 Vector = tuple[float, float]
 

@@ -8,12 +8,22 @@ import math
 import numpy as np
 
 from arcade_envs.core.branches import both, pick
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.events import Event, note
-from arcade_envs.core.game import Param, State, record, state_dtype
-from arcade_envs.core.geometry import cos_sin, inverse_root, length, oriented_boxes_overlap
-from arcade_envs.core.random import randint, uniform
+from arcade_envs.kit import (
+    Controls,
+    Event,
+    Param,
+    State,
+    compiled,
+    cos_sin,
+    inverse_root,
+    length,
+    note,
+    oriented_boxes_overlap,
+    randint,
+    record,
+    state_dtype,
+    uniform,
+)
 
 WIDTH = HEIGHT = 600
 CENTRE = WIDTH / 2

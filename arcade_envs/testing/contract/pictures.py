@@ -9,7 +9,7 @@ import pytest
 from arcade_envs.core.game import LEVELS, Game
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play.launch import arcade
-from arcade_envs.play.playing import Playing
+from arcade_envs.play.scenes.playing import Playing
 from arcade_envs.testing.tools import assert_same, make, make_batch, mixed_params, play, rollout
 
 

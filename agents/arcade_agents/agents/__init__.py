@@ -1,0 +1,1 @@
+"""The kinds of agent, and loading and saving them."""

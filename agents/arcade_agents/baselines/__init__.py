@@ -1,0 +1,1 @@
+"""Each game's scripted agent, recipes, reference scores and weights."""

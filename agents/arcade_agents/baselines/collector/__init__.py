@@ -1,0 +1,1 @@
+"""Collector's baselines."""

@@ -1,0 +1,1 @@
+"""Shooter's baselines."""

@@ -1,0 +1,1 @@
+"""Spacewar's baselines."""

@@ -1,0 +1,1 @@
+"""Running a batch of any game: kernels, options, seeds, threads and clones."""

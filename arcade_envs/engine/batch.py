@@ -1,0 +1,241 @@
+"""The batch engine: every interface is a thin adapter over this class."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ClosedEnvironmentError, ResetNeeded
+from numpy import empty, float32, float64, int64, ndarray
+
+from arcade_envs.core.checks import check_int
+from arcade_envs.core.game import Game
+from arcade_envs.core.registry import load_game
+from arcade_envs.engine import params
+from arcade_envs.engine.actions import INT64, ActionSet
+from arcade_envs.engine.kernels import BAD_ACTION, Settings, kernels_for
+from arcade_envs.engine.observer import Observer
+from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
+from arcade_envs.engine.records import checked_records, layout_of
+from arcade_envs.engine.rivals import Rivals
+from arcade_envs.engine.seeding import Seeds, stream_seeds
+from arcade_envs.engine.snapshot import Snapshot, check_fits
+from arcade_envs.engine.threads import Crew
+
+MAX_ENVS = 2**22
+MAX_BYTES = 2**34  # of state and one step's observations
+
+Step = tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int]
+"""Observations, rewards, terminated, truncated, scores, and how many environments have ended."""
+
+
+class Engine:
+    def __init__(self, game: Game, count: int, options: Options) -> None:
+        self.game = game
+        self.count = check_int("num_envs", count, 1, MAX_ENVS)
+        self.options = dataclasses.replace(options, opponent=None)  # `rivals` knows who is seated now
+        _check_memory(game, self.count, options)
+        self.states = np.zeros(self.count, game.state)
+        self.all_rows = np.arange(self.count, dtype=int64)
+        self.actions = ActionSet(game, options.full_action_space, options.continuous)
+        self.observer = Observer(game, self.count, options)
+        self.rivals = Rivals(game.id, self.count, self.options)
+        self.on_frame: Callable[[ndarray], None] | None = None
+        """If set, it is shown the first environment's state after each frame within a step."""
+        self.running = self.closed = False
+
+        max_frames = options.max_num_frames_per_episode or game.max_frames
+        max_steps = options.max_episode_steps or MAX_FRAMES + 1
+        sticky = options.repeat_action_probability
+        levels = (options.num_levels, options.start_level)
+        self._settings = Settings(options.frameskip, max_frames, max_steps, *levels, sticky)
+        self._kernels = kernels_for(game)
+        self._bytes = self.states.view(np.uint8).reshape(self.count, -1)
+        self._crew = Crew(self.count, options.num_threads)
+
+        self.states["engine_rng"] = np.random.default_rng().integers(2**64, size=self.count, dtype=np.uint64)
+        self.configure(self.all_rows, options.difficulty, options.params)
+        if options.opponent is not None:
+            self.rivals.assign(options.opponent, self.all_rows)
+
+    def rows(self, indices: Any) -> ndarray:
+        """Row numbers for None (all), an index, a sequence of them or a boolean mask."""
+        if indices is None:
+            return self.all_rows
+        try:
+            return self.all_rows[list(indices) if isinstance(indices, tuple) else indices].ravel()
+        except (IndexError, ValueError) as error:
+            raise ValueError(f"indices must pick from {self.count} environments: {error}") from None
+
+    def configure(self, rows: ndarray, difficulty: Any, overrides: Mapping[str, Any] | None) -> None:
+        params.configure(self.game, self.states, rows, difficulty, overrides)
+
+    def reset_options(self, rows: ndarray, options: Mapping[str, Any]) -> None:
+        self.configure(rows, *params.from_reset_options(options, rows, self.count))
+
+    def reset(self, rows: ndarray, seeds: Seeds = None, changes: Mapping[str, Any] | None = None) -> None:
+        """Start new episodes in `rows`. `seeds` covers the whole batch; `changes` are `reset`'s options."""
+        self._check_can_start("reset", rows)
+        values, given = stream_seeds(seeds, self.count)
+        if changes:
+            self.reset_options(rows, changes)
+        if seeds is not None:
+            seeded = rows[given[rows]]
+            self.states["engine_rng"][seeded] = values[seeded]
+        self._kernels.reset(self.states, self._settings, rows)
+        self.observer.forget(rows)
+        self.rivals.start_afresh(rows, values if given.any() else None)
+        self.running = True
+
+    def restart(self, rows: ndarray, observations: ndarray) -> None:
+        """Start new episodes in `rows`, and put their first observations into `observations`."""
+        self._kernels.reset(self.states, self._settings, rows)
+        self.observer.fill(self.states, rows, 0, observations)
+
+    def observe(self, seat: int = 0, pixels: bool | None = None) -> ndarray:
+        self.check_running("observe")
+        out = self.observer.empty(self.observer.pixels if pixels is None else pixels)
+        self.observer.fill(self.states, self.all_rows, seat, out)
+        return out
+
+    def step(self, actions: Any, autoreset: bool) -> Step:
+        """Step every environment. One that had ended starts again if `autoreset`, or else stands still."""
+        if not self.running:
+            self.check_running("step")
+        count, table = self.count, self.actions.table
+        plain = type(actions) is ndarray and actions.dtype is INT64 and actions.shape == (count,)
+        if not (plain and actions.strides == (8,)) or self.actions.continuous:
+            table, actions = self.actions.read_batch(actions, count)
+        if self.rivals.agents or self.on_frame:
+            self.actions.check_range(table, actions)
+            self._prepare(table, actions, self.rivals.controls)
+
+        observations = empty(self.observer.vectors_shape, float32)
+        rewards, scores = empty(count, float64), empty(count, int64)
+        terminated, truncated = empty(count, bool), empty(count, bool)
+        arguments = (
+            self.states, self._settings, autoreset, table, actions, self.rivals.controls,
+            observations, rewards, terminated, truncated, scores,
+        )  # fmt: skip
+        if self._crew.steps_alone:
+            self._crew.steps_alone -= 1
+            ended = self._kernels.step(*arguments, 0, count)
+            if self.observer.pixels and ended != BAD_ACTION:
+                observations = self.observe()
+        else:
+            observations, ended = self._step_shared(arguments, table, actions, observations)
+        if ended == BAD_ACTION:
+            self.actions.check_range(table, actions)
+        return observations, rewards, terminated, truncated, scores, ended
+
+    def _step_shared(
+        self, arguments: tuple[Any, ...], table: ndarray, actions: ndarray, out: ndarray
+    ) -> tuple[ndarray, int]:
+        step, observer = self._kernels.step, self.observer
+        self.actions.check_range(table, actions)  # no part may start if another will be refused
+        if observer.pixels:
+            out = observer.empty(pixels=True)
+
+        def job(first: int, last: int) -> int:
+            ended = step(*arguments, first, last)
+            if observer.pixels:
+                observer.fill(self.states, self.all_rows[first:last], 0, out)
+            return ended
+
+        return out, self._crew.run(job)
+
+    def step_one(self, action: Any, rival: ndarray | None = None) -> tuple[ndarray, float, bool, bool, int]:
+        """Step a batch of one. `rival` is a row of controls that stands in for the seated opponent."""
+        if not self.running:
+            self.check_running("step")
+        table, row = self.actions.read_one(action)
+        rival = self.rivals.controls if rival is None else rival[None]
+        if self.rivals.agents or self.on_frame:
+            self._prepare(table, np.array([row]), rival)
+        out = empty(self.observer.vectors_shape[1], float32)
+        result = self._kernels.step_one(self.states, self._settings, table, row, rival, out)
+        return (self.observe()[0] if self.observer.pixels else out, *result)
+
+    def _prepare(self, table: ndarray, actions: ndarray, rival: ndarray) -> None:
+        if rival is self.rivals.controls and self.rivals.agents:
+            self.rivals.choose(self.states, self.observer, functools.partial(self._foresee, table, actions))
+        if self.on_frame:
+            self._show_frames(self.on_frame, table, int(actions[0]), rival)
+
+    def _foresee(self, table: ndarray, actions: ndarray, copy: ndarray, frames: int, rival: ndarray) -> None:
+        """Play part of the coming step on a copy, for an opponent that decides more often than we step."""
+        settings, count = self._settings._replace(frameskip=frames, max_steps=2**31), self.count
+        unused = [empty(count, kind) for kind in (float64, bool, bool, int64)]
+        vectors = empty(self.observer.vectors_shape, float32)
+        self._kernels.step(copy, settings, False, table, actions, rival, vectors, *unused, 0, count)
+
+    def _show_frames(self, show: Callable[[ndarray], None], table: ndarray, row: int, rival: ndarray) -> None:
+        """Play the coming step on a copy, a frame at a time. Games are deterministic, so the two agree."""
+        copy = self._bytes[0].copy().view(self.game.state)
+        settings = self._settings._replace(frameskip=1, max_steps=2**31)
+        unused = empty(self.observer.vectors_shape[1], float32)
+        for frame in range(self._settings.frameskip):
+            if copy[0].terminated or copy[0].truncated:
+                break
+            self._kernels.step_one(copy, settings, table, row, rival[:1, frame % rival.shape[1] :], unused)
+            show(copy)
+
+    def clone(self, rows: ndarray) -> Snapshot:
+        self.check_running("clone the state")
+        return self._snapshot(rows)
+
+    def _snapshot(self, rows: ndarray) -> Snapshot:
+        observer = self.observer
+        stacks = (observer.history[:, rows], observer.rival_seen[rows]) if observer.stacked else (None, None)
+        return Snapshot(self.game.id, layout_of(self.game), self._bytes.take(rows, axis=0), *stacks)
+
+    def restore(self, snapshot: Snapshot, rows: ndarray) -> None:
+        self._check_can_start("restore", rows)
+        observer = self.observer
+        check_fits(snapshot, self.game, len(rows), observer.history if observer.stacked else None)
+        self._bytes[rows] = checked_records(self.game, snapshot.layout, snapshot.records)
+        if observer.stacked:
+            observer.history[:, rows] = np.asarray(snapshot.frames)
+            observer.rival_seen[rows] = np.asarray(snapshot.rival_seen)
+        self.rivals.start_afresh(rows)
+        self.running = True
+
+    def check_running(self, doing: str) -> None:
+        if self.closed:
+            raise ClosedEnvironmentError(f"cannot {doing}: the environment is closed")
+        if not self.running:
+            raise ResetNeeded(f"cannot {doing} before the first reset()")
+
+    def _check_can_start(self, doing: str, rows: ndarray) -> None:
+        if self.closed:
+            self.check_running(doing)
+        if not self.running and rows is not self.all_rows and len(np.unique(rows)) < self.count:
+            self.check_running(f"{doing} part of the batch")
+
+    def close(self) -> None:
+        self.running, self.closed = False, True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies and pickles carry the data, and find the game and its kernels again by name."""
+        data = (self._snapshot(self.all_rows), self.rivals, self.running, self.closed)
+        return _rebuild, (self.game.id, self.count, self.options), data
+
+    def __setstate__(self, data: tuple[Any, ...]) -> None:
+        self.restore(data[0], self.all_rows)  # which refuses a pickle from a release with another layout
+        self.rivals, self.running, self.closed = data[1:]
+
+
+def _rebuild(game_id: str, count: int, options: Options) -> Engine:
+    return Engine(load_game(game_id), count, options)
+
+
+def _check_memory(game: Game, count: int, options: Options) -> None:
+    entries = int(np.prod(observation_shape(game, options)))
+    copies = {"state": 4, "rgb": 1, "grayscale": 1 + game.seats}[options.obs_type]
+    needed = count * (game.state.itemsize + entries * copies)
+    if needed > MAX_BYTES:
+        raise ValueError(
+            f"num_envs={count:,} with {options.obs_type} observations needs {needed / 2**30:,.0f} GiB, "
+            f"and the limit is {MAX_BYTES // 2**30} GiB"
+        )

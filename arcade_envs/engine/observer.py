@@ -1,0 +1,59 @@
+"""Turning states into observations of the chosen type."""
+
+import numpy as np
+from gymnasium import spaces
+
+from arcade_envs.core.game import Game
+from arcade_envs.engine.kernels import kernels_for
+from arcade_envs.engine.options import Options, observation_shape
+
+NEVER = 3**40  # a moment far from that of any likely seed
+
+
+class Observer:
+    def __init__(self, game: Game, count: int, options: Options) -> None:
+        self.pixels = options.obs_type != "state"
+        self.shape = observation_shape(game, options)
+        self.vectors_shape = (count, len(game.observations))
+        self.stacked = options.obs_type == "grayscale"
+        stacks = (count, *self.shape) if self.stacked else (0, 1, 1, 1)
+        self.history = np.zeros((game.seats, *stacks), np.uint8)
+        self.rival_seen = np.full(stacks[0], NEVER, np.uint64)
+        """When each second seat's stack was last filled. The first seat's is filled on every step."""
+        self._kernels = kernels_for(game)
+        self._count = count
+        if self.pixels:
+            from arcade_envs.graphics.raster.camera import Camera
+
+            self._camera = Camera(game, options.obs_type, options.image_size, options.frame_stack)
+
+    def make_space(self) -> spaces.Box:
+        if self.pixels:
+            return spaces.Box(0, 255, self.shape, np.uint8)
+        return spaces.Box(-1, 1, self.shape, np.float32)
+
+    def empty(self, pixels: bool) -> np.ndarray:
+        if pixels:
+            return np.empty((self._count, *self.shape), np.uint8)
+        return np.empty(self.vectors_shape, np.float32)
+
+    def fill(self, states: np.ndarray, rows: np.ndarray, seat: int, out: np.ndarray) -> None:
+        """Write `rows` of `out`, an array from `empty`."""
+        if out.ndim == 2:
+            self._kernels.observe(states, rows, seat, out)
+        else:
+            self._camera.capture(states, rows, seat, self.history[seat], out)
+            if seat and self.stacked:
+                self._refill_stale_stacks(states, rows, out)
+
+    def forget(self, rows: np.ndarray) -> None:
+        """Call on a reset, whose seed may repeat that of the episode before."""
+        if self.stacked:
+            self.rival_seen[rows] = NEVER
+
+    def _refill_stale_stacks(self, states: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+        """A second seat that missed a step starts again from its newest frame, as after a reset."""
+        now = states["episode_seed"][rows] + states["steps"][rows].astype(np.uint64)
+        stale = rows[now - self.rival_seen[rows] > 1]
+        self.rival_seen[rows] = now
+        out[stale] = self.history[1, stale] = out[stale, -1:]

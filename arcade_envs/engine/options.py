@@ -1,0 +1,89 @@
+"""The options that every interface shares, with their defaults and limits."""
+
+import copy
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
+from arcade_envs.core.game import FPS, LEVELS, Game
+
+RENDER_MODES = ("human", "rgb_array")
+OBS_TYPES = ("state", "rgb", "grayscale")
+MAX_FRAMES = 1_000_000  # over four hours, and few enough that scores and scrolling fit in 32 bits
+MAX_LEVEL = 2**62
+
+SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
+"""Those that decide what an agent sees and does."""
+IMAGE_OPTIONS = {"state": (), "rgb": ("image_size",), "grayscale": ("image_size", "frame_stack")}
+
+INTEGER_RANGES = {
+    "difficulty": (0, LEVELS - 1),
+    "frameskip": (1, 600),
+    "image_size": (16, 512),
+    "frame_stack": (1, 16),
+    "max_num_frames_per_episode": (1, MAX_FRAMES),
+    "max_episode_steps": (1, 2**31 - 1),
+    "num_levels": (0, MAX_LEVEL),
+    "start_level": (0, MAX_LEVEL),
+    "num_threads": (1, 256),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    render_mode: str | None = None
+    difficulty: int = 0
+    params: Mapping[str, Any] | None = None
+    frameskip: int = 4
+    obs_type: str = "state"
+    image_size: int = 84
+    frame_stack: int = 4
+    repeat_action_probability: float = 0.0
+    full_action_space: bool = False
+    continuous: bool = False
+    max_num_frames_per_episode: int | None = None
+    max_episode_steps: int | None = None
+    num_levels: int = 0
+    start_level: int = 0
+    opponent: Any = None
+    num_threads: int | None = None
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> "Options":
+        """Check what a user passed. `params` and `opponent` depend on the game, so the engine checks them."""
+        defaults = {field.name: field.default for field in dataclasses.fields(cls)}
+        check_names("option", given, defaults)
+        values = {**defaults, **given}
+        if isinstance(values["params"], Mapping):  # copies of the environment read it again later
+            values["params"] = copy.deepcopy(dict(values["params"]))
+        if values["max_episode_steps"] == -1:  # Gymnasium's way to say "no limit"
+            values["max_episode_steps"] = None
+        for name, (low, high) in INTEGER_RANGES.items():
+            if values[name] is not None or defaults[name] is not None:
+                values[name] = check_int(name, values[name], low, high)
+        for name in ("full_action_space", "continuous"):
+            values[name] = check_bool(name, values[name])
+        sticky = "repeat_action_probability"
+        values[sticky] = check_float(sticky, values[sticky], 0.0, 1.0)
+        check_choice("render_mode", values["render_mode"], (None, *RENDER_MODES))
+        check_choice("obs_type", values["obs_type"], OBS_TYPES)
+        return cls(**values)
+
+    def changed(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {name: value for name, value in vars(self).items() if value != getattr(Options, name)}
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return {"render_modes": list(RENDER_MODES), "render_fps": max(1, round(FPS / self.frameskip))}
+
+
+def observation_shape(game: Game, options: Options) -> tuple[int, ...]:
+    size = options.image_size
+    return {
+        "state": (len(game.observations),),
+        "rgb": (size, size, 3),
+        "grayscale": (options.frame_stack, size, size),
+    }[options.obs_type]

@@ -1,0 +1,1 @@
+"""Pictures and lettering, made by code."""

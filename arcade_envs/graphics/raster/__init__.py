@@ -1,0 +1,1 @@
+"""The compiled rasteriser that paints pixel observations."""

@@ -1,0 +1,1 @@
+"""The window, and the keys and pads that it reads."""
