@@ -37,7 +37,7 @@ class Replay:
     frames: int
     actions: np.ndarray = field(repr=False)
     rival: np.ndarray | None = field(default=None, repr=False)
-    """The second seat's (x, y, fire) at each step or frame, unless the built-in opponent played throughout."""
+    """The second seat's (x, y, fire) at each step or frame. None if the built-in opponent had it."""
 
     def __post_init__(self) -> None:
         game = self.game
