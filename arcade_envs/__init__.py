@@ -3,9 +3,10 @@
 from importlib.metadata import version
 
 from arcade_envs.core.registry import game_ids, game_names, load_game, register_game
+from arcade_envs.games import BUILT_IN
 
 __all__ = ["game_ids", "game_names", "load_game", "register_game"]
 __version__ = version("arcade-envs")
 
-for _name in ("Shooter", "Flappy", "Breakout", "Spacewar", "Collector"):
-    register_game(f"Arcade/{_name}-v0", f"arcade_envs.games.{_name.lower()}:GAME")
+for _id, _folder in BUILT_IN.items():
+    register_game(_id, f"arcade_envs.games.{_folder}:GAME", baselines=f"arcade_agents.baselines.{_folder}")

@@ -15,10 +15,14 @@ PLUGIN_GROUP = "arcade_envs.games"
 
 _sources: dict[str, Game | str] = {}  # by Gymnasium id
 _newest: dict[str, str] = {}  # short name -> the id of its newest version
+_baselines: dict[str, str | None] = {}  # id -> the name of a package
 
 
-def register_game(env_id: str, game: Game | str) -> None:
-    """Give a game a Gymnasium id and every interface. A `"module:NAME"` path is imported on first use."""
+def register_game(env_id: str, game: Game | str, *, baselines: str | None = None) -> None:
+    """Give a game a Gymnasium id and every interface. A `"module:NAME"` path is imported on first use.
+
+    `baselines` names the package that holds this version's scripted agent, recipes, scores and weights.
+    """
     namespace, title, version = parse_env_id(env_id)
     name = title.lower()
     *family, newest_version = parse_env_id(_newest.get(name, env_id))
@@ -33,7 +37,7 @@ def register_game(env_id: str, game: Game | str) -> None:
         order_enforce=False,
         disable_env_checker=True,
     )
-    _sources[env_id] = game
+    _sources[env_id], _baselines[env_id] = game, baselines
     if (version or 0) >= (newest_version or 0):
         _newest[name] = env_id
 
@@ -81,6 +85,11 @@ def game_name(text: str) -> str:
     env_id = game_id(text)
     name = parse_env_id(env_id)[1].lower()
     return name if _newest[name] == env_id else env_id
+
+
+def baselines_package(text: str) -> str | None:
+    """The name of the package that a game was registered with as its `baselines`."""
+    return _baselines[game_id(text)]
 
 
 def load_game(name: str) -> Game:
