@@ -95,7 +95,7 @@ class Engine:
 
     def observe(self, seat: int = 0, pixels: bool | None = None) -> ndarray:
         self.check_running("observe")
-        out = self.observer.empty(self.observer.pixels if pixels is None else pixels)
+        out = self.observer.empty(pixels)
         self.observer.fill(self.states, self.all_rows, seat, out)
         return out
 
@@ -121,7 +121,7 @@ class Engine:
         if self._crew.steps_alone:
             self._crew.steps_alone -= 1
             ended = self._kernels.step(*arguments, 0, count)
-            if self.observer.pixels and ended != BAD_ACTION:
+            if not self.observer.plain and ended != BAD_ACTION:
                 observations = self.observe()
         else:
             observations, ended = self._step_shared(arguments, table, actions, observations)
@@ -134,12 +134,12 @@ class Engine:
     ) -> tuple[ndarray, int]:
         step, observer = self._kernels.step, self.observer
         self.actions.check_range(table, actions)  # no part may start if another will be refused
-        if observer.pixels:
-            out = observer.empty(pixels=True)
+        if not observer.plain:
+            out = observer.empty()
 
         def job(first: int, last: int) -> int:
             ended = step(*arguments, first, last)
-            if observer.pixels:
+            if not observer.plain:
                 observer.fill(self.states, self.all_rows[first:last], 0, out)
             return ended
 
@@ -155,7 +155,7 @@ class Engine:
             self._prepare(table, np.array([row]), rival)
         out = empty(self.observer.vectors_shape[1], float32)
         result = self._kernels.step_one(self.states, self._settings, table, row, rival, out)
-        return (self.observe()[0] if self.observer.pixels else out, *result)
+        return (out if self.observer.plain else self.observe()[0], *result)
 
     def _prepare(self, table: ndarray, actions: ndarray, rival: ndarray) -> None:
         if rival is self.rivals.controls and self.rivals.agents:
@@ -232,8 +232,8 @@ def _rebuild(game_id: str, count: int, options: Options) -> Engine:
 
 def _check_memory(game: Game, count: int, options: Options) -> None:
     entries = int(np.prod(observation_shape(game, options)))
-    copies = {"state": 4, "rgb": 1, "grayscale": 1 + game.seats}[options.obs_type]
-    needed = count * (game.state.itemsize + entries * copies)
+    size = entries * (4 if options.obs_type == "state" else 1)
+    needed = count * (game.state.itemsize + size * (1 + game.seats * options.stacked))
     if needed > MAX_BYTES:
         raise ValueError(
             f"num_envs={count:,} with {options.obs_type} observations needs {needed / 2**30:,.0f} GiB, "

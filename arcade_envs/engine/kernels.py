@@ -11,6 +11,7 @@ from arcade_envs.core.compiler import array, compiled, identifier, kernel
 from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Game, State
 from arcade_envs.core.random import engine_bits, scramble, unit_interval
+from arcade_envs.graphics.raster.stacks import push
 
 BUILT_IN = -1.0
 """In the button column of a rival's controls: the game's own opponent plays this environment."""
@@ -142,6 +143,20 @@ class Kernels:
                 observe_game(states[row], seat, out[row])
 
         return self._compile(observe, ROWS, INDEX, OBSERVATIONS)
+
+    @functools.cached_property
+    def observe_stacks(self) -> Callable[..., None]:
+        observe_game = self._game.observe
+
+        def observe_stacks(
+            states: np.ndarray, rows: np.ndarray, seat: int, history: np.ndarray, out: np.ndarray
+        ) -> None:
+            for row in rows:
+                newest = out[row, -1]
+                observe_game(states[row], seat, newest)
+                push(newest.view(np.uint8), states[row].steps, history[row], out[row].view(np.uint8))
+
+        return self._compile(observe_stacks, ROWS, INDEX, array(np.uint8, 3), array(np.float32, 3))
 
     @functools.cached_property
     def step_one(self) -> Callable[..., tuple[float, bool, bool, int]]:

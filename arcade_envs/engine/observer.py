@@ -15,9 +15,12 @@ class Observer:
         self.pixels = options.obs_type != "state"
         self.shape = observation_shape(game, options)
         self.vectors_shape = (count, len(game.observations))
-        self.stacked = options.obs_type == "grayscale"
-        stacks = (count, *self.shape) if self.stacked else (0, 1, 1, 1)
-        self.history = np.zeros((game.seats, *stacks), np.uint8)
+        self.stacked = options.stacked
+        self.plain = not (self.pixels or self.stacked)
+        """Whether an observation is the one vector that a step's kernel writes."""
+        self._dtype = np.uint8 if self.pixels else np.float32
+        stacks = (count if self.stacked else 0, *self.shape)
+        self.history = np.zeros((game.seats, *stacks), self._dtype)
         self.rival_seen = np.full(stacks[0], NEVER, np.uint64)
         """When each second seat's stack was last filled. The first seat's is filled on every step."""
         self._kernels = kernels_for(game)
@@ -32,19 +35,23 @@ class Observer:
             return spaces.Box(0, 255, self.shape, np.uint8)
         return spaces.Box(-1, 1, self.shape, np.float32)
 
-    def empty(self, pixels: bool) -> np.ndarray:
-        if pixels:
-            return np.empty((self._count, *self.shape), np.uint8)
-        return np.empty(self.vectors_shape, np.float32)
+    def empty(self, pixels: bool | None = None) -> np.ndarray:
+        """Room for the observations. An observer of pixels can give single state vectors too."""
+        if self.pixels and pixels is False:
+            return np.empty(self.vectors_shape, np.float32)
+        return np.empty((self._count, *self.shape), self._dtype)
 
     def fill(self, states: np.ndarray, rows: np.ndarray, seat: int, out: np.ndarray) -> None:
         """Write `rows` of `out`, an array from `empty`."""
         if out.ndim == 2:
             self._kernels.observe(states, rows, seat, out)
-        else:
+            return
+        if self.pixels:
             self._camera.capture(states, rows, seat, self.history[seat], out)
-            if seat and self.stacked:
-                self._refill_stale_stacks(states, rows, out)
+        else:
+            self._kernels.observe_stacks(states, rows, seat, self.history[seat].view(np.uint8), out)
+        if seat and self.stacked:
+            self._refill_stale_stacks(states, rows, out)
 
     def forget(self, rows: np.ndarray) -> None:
         """Call on a reset, whose seed may repeat that of the episode before."""

@@ -16,7 +16,13 @@ MAX_LEVEL = 2**62
 
 SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
 """Those that decide what an agent sees and does."""
-IMAGE_OPTIONS = {"state": (), "rgb": ("image_size",), "grayscale": ("image_size", "frame_stack")}
+IMAGE_OPTIONS = {
+    "state": ("frame_stack",),
+    "rgb": ("image_size", "frame_stack"),
+    "grayscale": ("image_size", "frame_stack"),
+}
+"""Those that shape each type of observation."""
+DEFAULT_STACKS = {"state": 1, "rgb": 1, "grayscale": 4}
 
 INTEGER_RANGES = {
     "difficulty": (0, LEVELS - 1),
@@ -39,7 +45,7 @@ class Options:
     frameskip: int = 4
     obs_type: str = "state"
     image_size: int = 84
-    frame_stack: int = 4
+    frame_stack: int = None  # type: ignore[assignment]  # None becomes the default for `obs_type`
     repeat_action_probability: float = 0.0
     full_action_space: bool = False
     continuous: bool = False
@@ -49,6 +55,10 @@ class Options:
     start_level: int = 0
     opponent: Any = None
     num_threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.frame_stack is None:
+            object.__setattr__(self, "frame_stack", DEFAULT_STACKS[self.obs_type])
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "Options":
@@ -69,11 +79,19 @@ class Options:
         values[sticky] = check_float(sticky, values[sticky], 0.0, 1.0)
         check_choice("render_mode", values["render_mode"], (None, *RENDER_MODES))
         check_choice("obs_type", values["obs_type"], OBS_TYPES)
+        if values["obs_type"] == "state" and values["image_size"] != cls.image_size:
+            raise ValueError("image_size is for pixel observations: add obs_type='rgb' or 'grayscale'")
         return cls(**values)
 
     def changed(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        return {name: value for name, value in vars(self).items() if value != getattr(Options, name)}
+        defaults = vars(Options()) | {"frame_stack": DEFAULT_STACKS[self.obs_type]}
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+    @property
+    def stacked(self) -> bool:
+        """Whether observations have an axis of frames. A gray picture keeps it as its one channel."""
+        return self.frame_stack > 1 or self.obs_type == "grayscale"
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -82,8 +100,5 @@ class Options:
 
 def observation_shape(game: Game, options: Options) -> tuple[int, ...]:
     size = options.image_size
-    return {
-        "state": (len(game.observations),),
-        "rgb": (size, size, 3),
-        "grayscale": (options.frame_stack, size, size),
-    }[options.obs_type]
+    frame = {"state": (len(game.observations),), "rgb": (size, size, 3), "grayscale": (size, size)}
+    return (options.frame_stack,) * options.stacked + frame[options.obs_type]

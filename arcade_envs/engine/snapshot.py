@@ -15,7 +15,7 @@ class Snapshot:
     game_id: str
     layout: str
     records: np.ndarray  # a row of bytes for each environment
-    frames: np.ndarray | None  # frame stacks: seat, environment, frame, row, column
+    frames: np.ndarray | None  # frame stacks: seat, environment, then an observation's axes
     rival_seen: np.ndarray | None  # with frame stacks, when each second seat's was last filled
 
     def __len__(self) -> int:

@@ -11,6 +11,7 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from arcade_envs.core.checks import check_names
 from arcade_envs.engine.snapshot import Snapshot
 from arcade_envs.interfaces.base import Adapter
+from arcade_envs.interfaces.labels import labelled_action_space
 
 FIRST, SECOND = PLAYERS = ("player_0", "player_1")
 
@@ -33,7 +34,7 @@ class ParallelDuel(Adapter, ParallelEnv):
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
         self.observation_spaces = {player: self.engine.observer.make_space() for player in PLAYERS}
-        self.action_spaces = {player: self.engine.actions.make_space() for player in PLAYERS}
+        self.action_spaces = {player: labelled_action_space(self.engine) for player in PLAYERS}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

@@ -10,6 +10,7 @@ from arcade_envs.core.game import State
 from arcade_envs.engine.options import Options
 from arcade_envs.engine.players import check_seat
 from arcade_envs.interfaces.base import Adapter
+from arcade_envs.interfaces.labels import labelled_action_space
 
 StepResult = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
 
@@ -24,7 +25,7 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
         self.metadata = self.engine.options.metadata
         self.render_mode = self.engine.options.render_mode
         self.observation_space = self.engine.observer.make_space()
-        self.action_space = self.engine.actions.make_space()
+        self.action_space = labelled_action_space(self.engine)
         self._ended = False
 
     @property

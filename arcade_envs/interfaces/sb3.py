@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.interfaces.base import Adapter
+from arcade_envs.interfaces.labels import labelled_action_space
 
 _PER_ENVIRONMENT_METHODS = ("configure", "set_opponent", "clone_state", "restore_state")
 
@@ -21,7 +22,7 @@ class ArcadeVecEnv(Adapter, VecEnv):
     def __init__(self, game: str, n_envs: int = 1, **options: Any) -> None:
         self._start_engine(game, n_envs, options)
         self.render_mode = self.engine.options.render_mode
-        spaces = self.engine.observer.make_space(), self.engine.actions.make_space()
+        spaces = self.engine.observer.make_space(), labelled_action_space(self.engine)
         VecEnv.__init__(self, self.engine.count, *spaces)
         self.metadata = self.engine.options.metadata
         self._started = time.time()

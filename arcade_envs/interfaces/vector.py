@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 from arcade_envs.core.checks import check_choice
 from arcade_envs.engine.seeding import Seeds
 from arcade_envs.interfaces.base import Adapter
+from arcade_envs.interfaces.labels import labelled_action_space
 
 
 class ArcadeVectorEnv(Adapter, VectorEnv):
@@ -30,7 +31,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         self.metadata = {**self.engine.options.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = self.engine.options.render_mode
         self.single_observation_space = self.engine.observer.make_space()
-        self.single_action_space = self.engine.actions.make_space()
+        self.single_action_space = labelled_action_space(self.engine)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._resets_next_step = self.autoreset_mode is AutoresetMode.NEXT_STEP
         self._resets_same_step = self.autoreset_mode is AutoresetMode.SAME_STEP

@@ -30,7 +30,7 @@ IMPOSSIBLE = {
     "difficulty": [-1, 4, 1.5, "hard", None, True],
     "frameskip": [0, -4, 2.5, (2, 5), 10**9, None],
     "obs_type": ["ram", None, 3],
-    "image_size": [0, 10**5, 84.0, (84, 84)],
+    "image_size": [0, 10**5, 84.0, (84, 84), 64],  # the last, since states have no size
     "frame_stack": [0, 10**6],
     "repeat_action_probability": [-0.1, 1.1, float("nan"), "0.25"],
     "full_action_space": ["yes", None],
@@ -50,6 +50,15 @@ def test_an_impossible_option_is_named(build, name):
     for value in IMPOSSIBLE[name]:
         with pytest.raises(ValueError, match=name):
             build(**{name: value})
+
+
+@builders
+def test_the_action_space_tells_what_it_belongs_to(build):
+    env = build(obs_type="grayscale", frame_stack=4, params={"thrust": np.float64(0.05)}, render_mode=None)
+    space = getattr(env, "single_action_space", env.action_space)
+    space = space("player_1") if callable(space) else space
+    label = {"game": ID, "options": {"obs_type": "grayscale", "params": {"thrust": 0.05}}}
+    assert pickle.loads(pickle.dumps(space)).arcade_envs == label
 
 
 @builders

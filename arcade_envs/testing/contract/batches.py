@@ -71,7 +71,9 @@ def any_options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
         "num_threads": st.none() | st.integers(1, 4),
         "image_size": st.sampled_from([21, 64]),
     }
-    return st.fixed_dictionaries(choices)
+    return st.fixed_dictionaries(choices).map(
+        lambda options: options | {"image_size": 84} if options["obs_type"] == "state" else options
+    )
 
 
 class Batches:

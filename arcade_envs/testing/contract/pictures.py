@@ -58,14 +58,15 @@ class Pictures:
         assert (seen.shape[2:], seen.dtype) == (shape, np.uint8)
         assert (seen != seen[:, :1]).any()
 
-    def test_a_frame_stack_holds_the_latest_frames_of_this_episode_oldest_first(self, game: Game) -> None:
-        options = {"obs_type": "grayscale", "max_num_frames_per_episode": 28}
+    @pytest.mark.parametrize("obs_type", ["state", "rgb", "grayscale"])
+    def test_a_stack_holds_this_episodes_latest_frames_oldest_first(self, game: Game, obs_type: str) -> None:
+        options = {"obs_type": obs_type, "max_num_frames_per_episode": 28}
         stacks, frames = (rollout(make(game, frame_stack=depth, **options), 20) for depth in (3, 1))
         latest: list[np.ndarray] = []
         for stack, frame in zip(stacks, frames, strict=True):
             is_reset = len(frame) == 2
             latest = [frame[0]] * 3 if is_reset else [*latest[1:], frame[0]]
-            assert_same(stack[0], np.concatenate(latest))
+            assert_same(stack[0], np.concatenate(latest) if obs_type == "grayscale" else np.stack(latest))
 
     def test_the_keyboard_reaches_every_action(self, game: Game) -> None:
         assert set(make(game).get_keys_to_action().values()) >= set(range(1, len(game.actions)))

@@ -25,6 +25,8 @@ CHANGES: list[tuple[dict[str, Any], dict[str, Any]]] = [
     ({"obs_type": "rgb"}, PIXELS),
     (PIXELS, {"image_size": 64}),
     (PIXELS, {"frame_stack": 2}),
+    ({"obs_type": "rgb"}, {"frame_stack": 2}),
+    ({}, {"frame_stack": 2}),
     ({}, {"repeat_action_probability": 0.5}),
     ({}, {"continuous": True}),
     ({}, {"max_num_frames_per_episode": 30}),
