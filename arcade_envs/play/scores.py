@@ -1,31 +1,24 @@
-"""High scores for each game and level, in one file that several windows can share."""
+"""High scores for each game and difficulty, in one file that several windows can share."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
 from arcade_envs.core.game import Game
-from arcade_envs.storage.files import write_atomically, write_numbered
+from arcade_envs.storage.files import write_numbered
+from arcade_envs.storage.formats import SCORES_FORMAT, NewerFormatError
 
-FORMAT = "arcade-envs high scores"
-VERSION = 1
 PLACES = 5
 NAME_LENGTH = 8
-MAX_BYTES = 2**20  # a thousand games' tables
 LOCK_SECONDS = 5
 
 
 class Entry(NamedTuple):
     name: str
     score: int
-
-
-class NewerFormatError(ValueError):
-    """The file is sound, but only a later release can read it."""
 
 
 class HighScores:
@@ -67,16 +60,14 @@ class HighScores:
             if self._read_or_set_aside():
                 self._enter(_key(game, level), entry)
             tables = {key: [entry._asdict() for entry in table] for key, table in self._tables.items()}
-            document = {"format": FORMAT, "version": VERSION, "last_name": self.last_name, "tables": tables}
-            write_atomically(self.path, json.dumps(document, indent=1).encode())
+            SCORES_FORMAT.write(self.path, {"last_name": self.last_name, "tables": tables})
 
     def _enter(self, key: str, entry: Entry) -> None:
         self.last_name = entry.name
         self._tables[key] = _ranked([*self._tables.get(key, []), entry])
 
     def _read(self) -> None:
-        with self.path.open("rb") as file:
-            self.last_name, self._tables = parse(file.read(MAX_BYTES + 1))
+        self.last_name, self._tables = SCORES_FORMAT.read(self.path, _parse)
 
     def _read_or_set_aside(self) -> bool:
         """Returns whether there was a sound file to read. The lock must be held."""
@@ -104,20 +95,9 @@ class HighScores:
             self._report(f"{failure}: {error}")
 
 
-def parse(data: bytes) -> tuple[str, dict[str, list[Entry]]]:
-    """The last name used and the tables, or ValueError."""
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"larger than {MAX_BYTES // 2**20} MiB")
-    try:
-        document = json.loads(data)
-        if document["format"] != FORMAT or document["version"] < 1:
-            raise ValueError("not a high score file")
-        if document["version"] > VERSION:
-            raise NewerFormatError(f"high score format {document['version']} needs a newer arcade-envs")
-        tables = {key: [_checked(**entry) for entry in table] for key, table in document["tables"].items()}
-        return _checked(document["last_name"], 0).name, {key: _ranked(table) for key, table in tables.items()}
-    except (KeyError, TypeError, AttributeError, RecursionError):
-        raise ValueError("a field is missing or of the wrong kind") from None
+def _parse(document: dict[str, Any]) -> tuple[str, dict[str, list[Entry]]]:
+    tables = {key: [_checked(**entry) for entry in table] for key, table in document["tables"].items()}
+    return _checked(document["last_name"], 0).name, {key: _ranked(table) for key, table in tables.items()}
 
 
 def _checked(name: str, score: int) -> Entry:

@@ -1,5 +1,6 @@
 """Agent files: the same actions as Stable-Baselines3's, no torch, no pickles, and clear refusals."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -19,7 +20,6 @@ from arcade_agents import export_agent, load
 from arcade_agents.agents import agent_file
 from arcade_agents.agents.agent_file import AGENT_FORMAT, decode_agent, encode_agent
 from arcade_envs.sb3 import make_vec_env
-from arcade_envs.storage.tensors import TensorFormat
 from limits import capped
 
 SMALL_BUFFER = {"buffer_size": 100}
@@ -170,7 +170,8 @@ def good(finished_run):
 
 
 def test_bad_files_are_refused_by_cause(good, tmp_path):
-    tensors, description = AGENT_FORMAT.decode(good)
+    description = AGENT_FORMAT.decode(good)
+    tensors = description["tensors"]
     bias = tensors["policy.0.bias"]
     causes = {
         "cut short": good[:-9],
@@ -178,10 +179,12 @@ def test_bad_files_are_refused_by_cause(good, tmp_path):
         "checksum": good[:-1] + bytes([good[-1] ^ 1]),
         "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",
         "not an arcade-envs agent": safetensors.numpy.save(tensors),
-        "version 2": TensorFormat("agent", 2, 2**28).encode(tensors, description),
-        "Flappy-v7": AGENT_FORMAT.encode(tensors, description | {"game": "Arcade/Flappy-v7"}),
-        "finite": AGENT_FORMAT.encode(tensors | {"policy.0.bias": bias * np.nan}, description),
-        "cannot follow": AGENT_FORMAT.encode(tensors | {"policy.0.bias": bias[1:]}, description),
+        "version 99": dataclasses.replace(AGENT_FORMAT, version=99).encode(description),
+        "Flappy-v7": AGENT_FORMAT.encode(description | {"game": "Arcade/Flappy-v7"}),
+        "finite": AGENT_FORMAT.encode(description | {"tensors": tensors | {"policy.0.bias": bias * np.nan}}),
+        "cannot follow": AGENT_FORMAT.encode(
+            description | {"tensors": tensors | {"policy.0.bias": bias[1:]}}
+        ),
     }
     path = tmp_path / "agent.safetensors"
     for cause, data in causes.items():
@@ -216,7 +219,8 @@ def test_edited_bytes_load_or_raise_value_error(good, data):
 @given(st.data())
 @capped()
 def test_edited_contents_load_or_raise_value_error(good, json_values, data):
-    tensors, description = AGENT_FORMAT.decode(good)
+    description = AGENT_FORMAT.decode(good)
+    tensors = description.pop("tensors")
     names = st.sampled_from([*sorted(tensors), "encoder.0.weight", "log_std.bias"])
     place = data.draw(
         st.sampled_from([description, description["architecture"], description["options"], None])
@@ -227,4 +231,4 @@ def test_edited_contents_load_or_raise_value_error(good, json_values, data):
         tensors.pop(data.draw(names | st.just("")), None)
     else:
         place[data.draw(st.sampled_from([*sorted(place), "obs_type", "continuous"]))] = data.draw(json_values)
-    check_plays_or_is_refused(AGENT_FORMAT.encode(tensors, description))
+    check_plays_or_is_refused(AGENT_FORMAT.encode(description | {"tensors": tensors}))

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from arcade_agents import load
 from arcade_envs import game_names, load_game, replay
 from arcade_envs.replay import Recorder, storage
+from arcade_envs.storage.formats import REPLAY_FORMAT, checksum
 from limits import capped
 
 
@@ -175,7 +176,7 @@ def test_a_replay_is_small_and_needs_no_pygame(good):
 
 def resealed(path, **changes):
     document = {**json.loads(path.read_bytes()), **changes}
-    return json.dumps({**document, "checksum": storage.checksum(document)}).encode()
+    return json.dumps({**document, "checksum": checksum(document)}).encode()
 
 
 def packed(data):
@@ -187,8 +188,8 @@ BAD_FILES = [
     (lambda good: good.read_bytes()[:-40], "truncated"),
     (lambda good: good.read_bytes()[:20], "truncated"),
     (lambda good: good.read_bytes().replace(b'"score": ', b'"score": 1'), "edited"),
-    (lambda good: good.read_bytes().replace(b'"version": 1', b'"version": 2'), "format 2 is newer"),
-    (lambda good: good.read_bytes() + b" " * storage.MAX_BYTES, "too large"),
+    (lambda good: resealed(good, version=99), "version 99, which is newer"),
+    (lambda good: good.read_bytes() + b" " * REPLAY_FORMAT.max_bytes, "too large"),
     (lambda good: b"GIF89a\x00\xff", "not a replay"),
     (lambda good: b'{"a": 1}', "not a replay"),
     (lambda good: b"[" * 5000, "not a replay"),
@@ -232,7 +233,7 @@ VALUES = st.recursive(
 
 
 @settings(max_examples=300)
-@given(st.sampled_from([*storage.FIELDS, "version", "rival", "options"]), VALUES)
+@given(st.sampled_from([*storage.FIELDS, "version", "rival", "rival_per_frame"]), VALUES)
 @capped()
 def test_any_value_in_any_field_is_refused_or_plays_true(good, field, value):
     path = good.with_name("fuzzed")

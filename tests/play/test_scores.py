@@ -1,6 +1,5 @@
 """The high score file."""
 
-import contextlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,7 +13,7 @@ from arcade_envs.play.scores import HighScores
 from limits import capped
 
 FLAPPY = load_game("flappy")
-SOUND = {"format": scores.FORMAT, "version": 1, "last_name": "ADA", "tables": {}}
+SOUND = {"format": "arcade-envs high scores", "version": 1, "last_name": "ADA", "tables": {}}
 
 
 def test_the_best_five_are_kept_and_a_tie_goes_to_the_older(tmp_path):
@@ -76,7 +75,8 @@ def test_a_newer_file_is_left_alone(tmp_path):
     kept = HighScores(tmp_path, reports.append)
     kept.add(FLAPPY, 0, "A", 1)
     assert (tmp_path / "high-scores.json").read_text() == newer
-    assert reports[-1] == "The score was not saved: high score format 2 needs a newer arcade-envs"
+    assert reports[-1].startswith("The score was not saved")
+    assert "version 2, which is newer" in reports[-1]
     assert kept.best(FLAPPY, 0) == 1
 
 
@@ -88,8 +88,10 @@ def test_a_folder_that_cannot_be_written_stops_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_by_an_editor_reads_the_same(encoding):
-    assert scores.parse(json.dumps(SOUND, indent=4).replace("\n", "\r\n").encode(encoding)) == ("ADA", {})
+def test_a_file_saved_by_an_editor_reads_the_same(encoding, tmp_path):
+    text = json.dumps(SOUND, indent=4).replace("\n", "\r\n")
+    (tmp_path / "high-scores.json").write_bytes(text.encode(encoding))
+    assert HighScores(tmp_path, pytest.fail).last_name == "ADA"
 
 
 VALUES = st.recursive(
@@ -101,8 +103,9 @@ VALUES = st.recursive(
 
 @given(st.sampled_from(list(SOUND)), VALUES)
 @capped()
-def test_any_document_is_read_or_refused(field, value):
-    with contextlib.suppress(ValueError):
-        name, tables = scores.parse(json.dumps({**SOUND, field: value}).encode())
-        assert len(name) <= scores.NAME_LENGTH
-        assert all(isinstance(entry.score, int) for table in tables.values() for entry in table)
+def test_any_document_is_read_or_set_aside(tmp_path_factory, field, value):
+    folder, reports = tmp_path_factory.mktemp("scores"), []
+    (folder / "high-scores.json").write_text(json.dumps({**SOUND, field: value}))
+    kept = HighScores(folder, reports.append)
+    assert len(kept.last_name) <= scores.NAME_LENGTH
+    assert reports or (folder / "high-scores.json").exists()

@@ -36,7 +36,8 @@ def interrupted(game, at_steps, **arguments):
 
 
 def checkpoint_of(folder):
-    return CHECKPOINT_FORMAT.decode((folder / "checkpoint.safetensors").read_bytes())
+    description = CHECKPOINT_FORMAT.read(folder / "checkpoint.safetensors", dict)
+    return description.pop("tensors"), description
 
 
 def check_same_run(first, second):

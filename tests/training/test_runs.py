@@ -234,7 +234,7 @@ def test_settings_saved_by_an_editor_still_read(finished_run, tmp_path):
         (tmp_path / "settings.json").write_bytes(f"\n{text}\n".replace("\n", "\r\n").encode(encoding))
         assert read_settings(tmp_path) == read_settings(finished_run.folder)
     for cause, bad in {
-        "version 2": text.replace('"version": 1', '"version": 2'),
+        "version 99": json.dumps(json.loads(text) | {"version": 99}),
         "cannot read": "[" * 10**5,
     }.items():
         (tmp_path / "settings.json").write_text(bad)
@@ -255,4 +255,4 @@ def test_edited_settings_read_or_raise_value_error(finished_run, json_values, tm
         read = read_settings(folder)
     except ValueError:
         return
-    assert Settings.from_stored(json.loads(read.to_json())).recipe == read.recipe
+    assert Settings.from_stored(read.to_stored()).recipe == read.recipe

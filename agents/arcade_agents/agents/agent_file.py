@@ -3,32 +3,35 @@
 import dataclasses
 import os
 from pathlib import Path
+from typing import Any
 
 from arcade_agents.agents.agent import Agent, MissingAgentError
 from arcade_agents.agents.network import Architecture, NetworkAgent
-from arcade_envs import load_game
 from arcade_envs.core.checks import require_extra
 from arcade_envs.core.registry import game_name
 from arcade_envs.storage.files import user_path, write_atomically
-from arcade_envs.storage.tensors import TensorFormat
+from arcade_envs.storage.formats import AGENT_FORMAT
 
-AGENT_FORMAT = TensorFormat("agent", version=1, max_bytes=2**28)
 PRETRAINED = Path(__file__).parents[1] / "baselines"
 BEST, LATEST = "best.safetensors", "latest.safetensors"
 
 
 def encode_agent(agent: NetworkAgent) -> bytes:
-    description = {
-        "game": load_game(agent.game).id,
-        "options": agent.options,
+    document = {
+        "game": agent.task.game,
+        "options": agent.task.options,
         "architecture": dataclasses.asdict(agent.architecture),
         "provenance": agent.provenance,
+        "tensors": agent.tensors,
     }
-    return AGENT_FORMAT.encode(agent.tensors, description)
+    return AGENT_FORMAT.encode(document)
 
 
 def decode_agent(data: bytes) -> NetworkAgent:
-    tensors, description = AGENT_FORMAT.decode(data)
+    return _agent_from(AGENT_FORMAT.decode(data))
+
+
+def _agent_from(description: dict[str, Any]) -> NetworkAgent:
     for name, kind in {"game": str, "options": dict, "architecture": dict, "provenance": dict}.items():
         if not isinstance(description.get(name), kind):
             raise ValueError(f"its description lacks a proper {name!r}")
@@ -38,7 +41,7 @@ def decode_agent(data: bytes) -> NetworkAgent:
     except TypeError as error:
         raise ValueError(f"its architecture is malformed: {error}") from None
     game, options, provenance = description["game"], description["options"], description["provenance"]
-    return NetworkAgent(game, options, tensors, architecture, provenance)
+    return NetworkAgent(game, options, description["tensors"], architecture, provenance)
 
 
 def save_agent(agent: NetworkAgent, path: str | os.PathLike[str]) -> None:
@@ -46,10 +49,7 @@ def save_agent(agent: NetworkAgent, path: str | os.PathLike[str]) -> None:
 
 
 def read_agent(path: Path) -> NetworkAgent:
-    try:
-        return decode_agent(AGENT_FORMAT.read_bytes(path))
-    except ValueError as error:
-        raise ValueError(f"cannot load the agent {path}: {error}") from None
+    return AGENT_FORMAT.read(path, _agent_from)
 
 
 def load_saved(source: str | os.PathLike[str], game: str | None = None, *, trusted: bool = False) -> Agent:

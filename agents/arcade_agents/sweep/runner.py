@@ -1,7 +1,6 @@
 """Running the unfinished jobs of a sweep, and keeping their results."""
 
 import contextlib
-import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,11 +11,11 @@ import numpy as np
 from arcade_agents.sweep.jobs import Job, Outcome
 from arcade_agents.sweep.workers import run_locally, run_on_ray
 from arcade_agents.training.api import require_training
-from arcade_agents.training.folder import check_unused, locked, read_json
+from arcade_agents.training.folder import check_unused, locked
 from arcade_envs.core.checks import check_float, check_int
 from arcade_envs.storage.files import user_path, write_atomically
+from arcade_envs.storage.formats import RESULT_FORMAT
 
-VERSION = 1
 JOBS_FOLDER, RESULT_NAME, REPORT_NAME = "jobs", "result.json", "report.html"
 
 
@@ -81,13 +80,8 @@ def _keep(job: Job, outcome: Outcome, folder: Path) -> Result:
     folder.mkdir(exist_ok=True)
     for name, data in outcome.files.items():
         write_atomically(folder / Path(name).name, data)
-    stored = {
-        "version": VERSION,
-        "steps": outcome.steps,
-        "seconds": outcome.seconds,
-        "scores": outcome.scores,
-    }
-    write_atomically(folder / RESULT_NAME, json.dumps(stored).encode())  # last: it marks the job as finished
+    stored = {"steps": outcome.steps, "seconds": outcome.seconds, "scores": outcome.scores}
+    RESULT_FORMAT.write(folder / RESULT_NAME, stored)  # last: it marks the job as finished
     return _read(job, folder)
 
 
@@ -103,6 +97,6 @@ def _read(job: Job, folder: Path) -> Result:
         return Result(job, folder, scores, steps, seconds)
 
     try:
-        return read_json(folder / RESULT_NAME, VERSION, parse)
+        return RESULT_FORMAT.read(folder / RESULT_NAME, parse)
     except ValueError as error:
         raise ValueError(f"{error}. Delete it to run that job again") from None

@@ -2,21 +2,15 @@
 
 import contextlib
 import itertools
-import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
 
-from arcade_agents.training.settings import VERSION, Settings
-from arcade_envs.core.checks import check_int
-from arcade_envs.storage.files import write_atomically
-
-T = TypeVar("T")
+from arcade_agents.training.settings import Settings
+from arcade_envs.storage.formats import SETTINGS_FORMAT
 
 RUNS = Path("runs")
 SETTINGS_NAME, CHECKPOINT_NAME, LOCK_NAME = "settings.json", "checkpoint.safetensors", ".lock"
-MAX_JSON_BYTES = 2**22
 _DRAFT = re.compile(r"\.(\w+\.(json|png|csv|html|safetensors))\.[0-9a-f]{8}\.tmp")
 
 
@@ -78,23 +72,8 @@ def read_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_NAME
     if not path.is_file():
         raise FileNotFoundError(f"there is no run to resume in {folder}: it has no {SETTINGS_NAME}")
-    return read_json(path, VERSION, Settings.from_stored)
-
-
-def read_json(path: Path, version: int, parse: Callable[[dict[str, Any]], T]) -> T:
-    """What `parse` makes of a versioned file. Whatever is wrong with it becomes one ValueError."""
-    try:
-        if path.stat().st_size > MAX_JSON_BYTES:
-            raise ValueError(f"it is larger than {MAX_JSON_BYTES:,} bytes")
-        stored = json.loads(path.read_bytes())
-        if check_int("its version", stored["version"], 1, 2**31) > version:
-            raise ValueError(f"it has version {stored['version']}, and this release reads up to {version}")
-        return parse(stored)
-    except KeyError as error:
-        raise ValueError(f"cannot read {path}: it lacks {error}") from None
-    except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+    return SETTINGS_FORMAT.read(path, Settings.from_stored)
 
 
 def write_settings(folder: Path, settings: Settings) -> None:
-    write_atomically(folder / SETTINGS_NAME, f"{settings.to_json()}\n".encode())
+    SETTINGS_FORMAT.write(folder / SETTINGS_NAME, settings.to_stored())

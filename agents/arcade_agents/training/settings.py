@@ -14,10 +14,10 @@ from arcade_agents.training.recipes import Recipe, recipe_for
 from arcade_envs import load_game
 from arcade_envs.core.checks import check_float, check_int, check_names
 from arcade_envs.core.game import Game
+from arcade_envs.core.registry import game_id, game_name
 from arcade_envs.engine.options import Options
 from arcade_envs.engine.task import as_text
 
-VERSION = 1
 DEFAULT_SECONDS = 60.0
 _PACKAGES = ("arcade-envs", "stable-baselines3", "torch", "gymnasium", "numpy", "numba")
 
@@ -80,11 +80,11 @@ class Settings:
         whole = json.loads(json.dumps(whole, default=_plain_number))
         _check_params(rules, whole.get("params"))
         recipe = recipe_for(rules, algo, whole, hyperparameters)
-        words = ["arcade-envs", "train", rules.name, *budget.arguments, "--seed", str(seed)]
+        words = ["arcade-envs", "train", game_name(game), *budget.arguments, "--seed", str(seed)]
         words += ["--algo", algo] if algo != "ppo" else []
         words += _pairs("--option", {name: whole[name] for name in options})
         words += _pairs("--set", {name: recipe[name] for name in hyperparameters})
-        return cls(rules.name, algo, seed, budget, whole, recipe, shlex.join(words))
+        return cls(game_name(game), algo, seed, budget, whole, recipe, shlex.join(words))
 
     def extended(self, budget: Budget) -> "Settings":
         again = shlex.join(["arcade-envs", "train", self.game, "--resume", *budget.arguments])
@@ -97,9 +97,9 @@ class Settings:
         before = f"{its_command}{out} && " if isinstance(its_command, str) else ""
         return dataclasses.replace(self, command=f"{before}{self.command} --start-from {name}")
 
-    def to_json(self) -> str:
+    def to_stored(self) -> dict[str, Any]:
         versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
-        return json.dumps({"version": VERSION, **dataclasses.asdict(self), "versions": versions}, indent=2)
+        return {**dataclasses.asdict(self), "game": game_id(self.game), "versions": versions}
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Settings":

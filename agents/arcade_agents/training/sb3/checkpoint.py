@@ -12,9 +12,8 @@ from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.training.learner import Learner
 from arcade_agents.training.selection import Candidate
 from arcade_envs.engine.snapshot import Snapshot
-from arcade_envs.storage.tensors import TensorFormat, Tensors, group, prefixed
-
-CHECKPOINT_FORMAT = TensorFormat("checkpoint", version=1, max_bytes=2**33)
+from arcade_envs.storage.formats import CHECKPOINT_FORMAT
+from arcade_envs.storage.tensors import Tensors, group, prefixed
 
 
 def encode_checkpoint(learner: Learner, log_sizes: Sequence[int]) -> bytes:
@@ -44,12 +43,13 @@ def encode_checkpoint(learner: Learner, log_sizes: Sequence[int]) -> bytes:
         "generation": learner.pool.generation,
         "log_sizes": list(log_sizes),
     }
-    return CHECKPOINT_FORMAT.encode(tensors, description)
+    return CHECKPOINT_FORMAT.encode({**description, "tensors": tensors})
 
 
 def restore_checkpoint(learner: Learner, data: bytes) -> list[int]:
     """Put a freshly reset learner where the checkpoint left off. Returns the logs' sizes at that moment."""
-    tensors, description = CHECKPOINT_FORMAT.decode(data)
+    description = CHECKPOINT_FORMAT.decode(data)
+    tensors = description["tensors"]
     try:
         _restore_model(learner.model, tensors, description)
         _restore_games(learner, tensors, description)
