@@ -19,7 +19,7 @@ import numpy as np
 import psutil
 
 import arcade_agents
-from arcade_agents.agents.scripted import SCRIPTED_GAMES
+from arcade_agents.agents.scripted import scripted_games
 from arcade_envs import game_names, load_game
 from arcade_envs.core.game import LEVELS, Game
 from arcade_envs.engine.threads import usable_cpus
@@ -87,7 +87,7 @@ def rounds(game: Game, scripted: int, seed: int, options: dict[str, Any]) -> Ite
 
 def soak(name: str, steps: int, scripted: int = 32, seed: int = 0) -> str:
     game, started, process = load_game(name), time.perf_counter(), psutil.Process()
-    scripted *= game.name in SCRIPTED_GAMES
+    scripted *= game.id in scripted_games()
     played = episodes = growth = 0
     for phase, (share, options) in enumerate(PHASES):
         count = max(2, math.ceil(steps * share / (COUNT * ROUND)))

@@ -9,33 +9,33 @@ import arcade_agents
 
 FOLDER = Path(arcade_agents.__file__).with_name("baselines")
 # Just under what the shipped files score (docs/results.md), or a round number below that.
-LEVEL_0_FLOORS = {"shooter": 250_000, "flappy": 98.5, "breakout": 1_900, "spacewar": 0.95, "collector": 615}
+FLOORS = {"shooter": 250_000, "flappy": 98.5, "breakout": 1_900, "spacewar": 0.95, "collector": 615}
 
 
 def test_all_five_are_small():
     files = list(FOLDER.glob("*/*.safetensors"))
-    assert {file.stem for file in files} == set(LEVEL_0_FLOORS)
+    assert {file.parent.name for file in files} == set(FLOORS)
     assert sum(file.stat().st_size for file in files) < 3e6
 
 
-@pytest.mark.parametrize("game", LEVEL_0_FLOORS)
+@pytest.mark.parametrize("game", FLOORS)
 def test_each_names_the_command_that_trained_it(game):
     command = arcade_agents.load("pretrained", game).provenance["command"]
     assert shlex.split(command)[:3] == ["arcade-envs", "train", game]
     assert "/" not in command
 
 
-@pytest.mark.parametrize("game", LEVEL_0_FLOORS)
-def test_level_0_score(game):
+@pytest.mark.parametrize("game", FLOORS)
+def test_difficulty_0_score(game):
     agent = arcade_agents.load("pretrained", game)
-    assert arcade_agents.evaluate(agent, game, episodes=200).mean >= LEVEL_0_FLOORS[game]
+    assert arcade_agents.evaluate(agent, game, episodes=200).mean >= FLOORS[game]
 
 
-@pytest.mark.parametrize("level", [1, 2, 3])
-@pytest.mark.parametrize("game", LEVEL_0_FLOORS)
-def test_each_plays_every_level(game, level):
+@pytest.mark.parametrize("difficulty", [1, 2, 3])
+@pytest.mark.parametrize("game", FLOORS)
+def test_each_plays_every_difficulty(game, difficulty):
     agent = arcade_agents.load("pretrained", game)
-    assert arcade_agents.evaluate(agent, game, episodes=30, difficulty=level).normalised > 0.5
+    assert arcade_agents.evaluate(agent, game, episodes=30, difficulty=difficulty).normalised > 0.5
 
 
 @pytest.mark.parametrize("rival", [1, 2, 3, "scripted"])

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from arcade_agents import evaluate, load
-from arcade_agents.agents.scripted import SCRIPTED_GAMES
 from arcade_agents.baselines.reference import reference_scores
 from arcade_envs import load_game
+from arcade_envs.games import BUILT_IN
 
-each_game = pytest.mark.parametrize("game", SCRIPTED_GAMES)
+each_game = pytest.mark.parametrize("game", BUILT_IN.values())
 
 
 def few(game):
@@ -33,9 +33,9 @@ def observations_in_play(game, count=32, steps=60):
 
 
 @each_game
-@pytest.mark.parametrize("level", range(4))
-def test_plays_as_well_on_fresh_seeds_as_on_the_reference_ones(game, level):
-    assert evaluate(load("scripted", game), game, few(game), seed=1, difficulty=level).normalised > 0.7
+@pytest.mark.parametrize("difficulty", range(4))
+def test_plays_as_well_on_fresh_seeds_as_on_the_reference_ones(game, difficulty):
+    assert evaluate(load("scripted", game), game, few(game), seed=1, difficulty=difficulty).normalised > 0.7
 
 
 @each_game
@@ -84,7 +84,7 @@ def test_nan_is_refused():
 
 @each_game
 def test_another_games_observation_is_refused(game):
-    for other in set(SCRIPTED_GAMES) - {game}:
+    for other in set(BUILT_IN.values()) - {game}:
         with pytest.raises(ValueError, match=f"made for {game} with state observations"):
             load("scripted", game).predict(np.zeros(len(load_game(other).observations)))
 
@@ -97,7 +97,7 @@ def test_spacewar_plays_the_second_seat_as_well_as_the_first():
 
 
 @pytest.mark.parametrize(
-    ("game", "level", "target"),
+    ("game", "difficulty", "target"),
     [
         ("shooter", 0, 100_000),
         ("flappy", 0, 98),
@@ -107,6 +107,6 @@ def test_spacewar_plays_the_second_seat_as_well_as_the_first():
         ("collector", 0, 590),
     ],
 )
-def test_reference_scores_meet_the_targets(game, level, target):
+def test_reference_scores_meet_the_targets(game, difficulty, target):
     """test_reference.py checks the stored scores against real play."""
-    assert reference_scores(game, level)[1] >= target
+    assert reference_scores(game, difficulty)[1] >= target

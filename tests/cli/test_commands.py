@@ -103,7 +103,7 @@ def test_watch_falls_back_to_the_best_agent_that_a_game_has(command, tmp_path, m
     for instead in ("scripted", "random"):
         code, printed = command(*watch)
         assert (code, f"no pretrained agent, so this is the {instead} one" in printed) == (0, True)
-        monkeypatch.setattr(scripted, "SCRIPTED_GAMES", ())
+        monkeypatch.setattr(scripted, "baseline_file", lambda game, name: None)
     assert command(*watch, "--agent", "pretrained")[0] == 1
     (tmp_path / "flappy").mkdir()
     (tmp_path / "flappy" / "pretrained.safetensors").write_text("damaged")

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from arcade_agents import evaluate, load
 from arcade_agents.agents.export import export_agent
-from arcade_agents.agents.scripted import SCRIPTED_GAMES
 from arcade_agents.cli import app
+from arcade_envs.games import BUILT_IN
 from arcade_envs.sb3 import make_vec_env
 
 
@@ -46,7 +46,7 @@ def test_json_matches_the_function():
 
 def test_the_table_and_plot_cover_every_game_when_none_is_named(tmp_path):
     lines = run("--agent", "random", "--plot", tmp_path / "scores.PNG").stdout.splitlines()
-    assert [line.split()[0] for line in lines if line.split()[1:2] == ["random"]][:5] == list(SCRIPTED_GAMES)
+    assert [line.split()[0] for line in lines if line.split()[1:2] == ["random"]][:5] == [*BUILT_IN.values()]
     assert iio.imread(tmp_path / "scores.PNG").std() > 10
 
 

@@ -1,7 +1,8 @@
 """Each game's baselines: a package that `register_game` names, with any of the same few files.
 
-`scripted.py` plays, `recipes.toml` says how to train, `reference.json` anchors normalised scores, and
-`pretrained.safetensors` is a trained agent. They belong to one id, so a game's new version starts with none.
+`scripted.py` plays, `recipes.toml` says how to train, `reference.json` anchors normalised scores,
+`tricks.toml` lists cheap tricks to measure, and `pretrained.safetensors` is a trained agent. They belong to
+one id, so a game's new version starts with none.
 """
 
 from importlib import resources
@@ -15,5 +16,8 @@ def baseline_file(game: str, name: str) -> Path | None:
     package = baselines_package(game)
     if package is None:
         return None
-    path = Path(str(resources.files(package) / name))
+    try:
+        path = Path(str(resources.files(package) / name))
+    except ModuleNotFoundError as error:
+        raise ValueError(f"{game} was registered with baselines={package!r}, but: {error}") from None
     return path if path.is_file() else None

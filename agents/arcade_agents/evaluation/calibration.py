@@ -4,51 +4,60 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from arcade_agents.agents.loading import BASELINES, load
+from arcade_agents.baselines.reference import anchors
 from arcade_agents.evaluation.episodes import evaluate
-from arcade_agents.evaluation.exploits import TRICKS, Pattern, PatternAgent
+from arcade_agents.evaluation.exploits import Pattern, PatternAgent, tricks
 from arcade_agents.evaluation.result import format_score, normalise
-from arcade_envs import load_game
 from arcade_envs.core.game import LEVELS
+from arcade_envs.core.registry import game_name, load_game
 
 EPISODES, SEED = 200, 0
 
 
+def measure(game: str) -> dict[str, Any]:
+    """A game's entry in `reference.json`."""
+    return {"means": measure_means(game), "exploits": measure_exploits(game)}
+
+
 def measure_means(game: str) -> dict[str, list[float]]:
-    """Each baseline's mean score at each level."""
+    """Each baseline's mean score at each difficulty."""
     return {
         name: [
-            evaluate(load(name, game), game, EPISODES, SEED, difficulty=level).mean for level in range(LEVELS)
+            evaluate(load(name, game), game, EPISODES, SEED, difficulty=difficulty).mean
+            for difficulty in range(LEVELS)
         ]
         for name in BASELINES
     }
 
 
 def measure_exploits(game: str) -> dict[str, float]:
-    """The mean score at level 0 of the best constant action, and of each known trick."""
+    """The mean score at difficulty 0 of the best constant action, and of each known trick."""
 
     def mean(pattern: Pattern) -> float:
         return evaluate(PatternAgent(game, pattern), game, EPISODES, SEED).mean
 
     constants = {action: mean(((action, 1),)) for action in load_game(game).actions}
     best = max(constants, key=constants.__getitem__)
-    tricks = {name: mean(pattern) for name, pattern in TRICKS.get(game, {}).items()}
-    return {f"best constant action, {best}": constants[best], **tricks}
+    known = {name: mean(pattern) for name, pattern in tricks(game).items()}
+    return {f"best constant action, {best}": constants[best], **known}
 
 
-def means_table(means: Mapping[str, Any]) -> str:
+def means_table(entries: Mapping[str, Any]) -> str:
     rows = (
-        [game, name, *map(format_score, scores)] for game in means for name, scores in means[game].items()
+        [game_name(game), name, *map(format_score, scores)]
+        for game, entry in entries.items()
+        for name, scores in entry["means"].items()
     )
-    return _markdown(["Game", "Agent", *(f"Level {level}" for level in range(LEVELS))], rows)
+    return _markdown(["Game", "Agent", *(f"Difficulty {each}" for each in range(LEVELS))], rows)
 
 
-def exploits_table(exploits: Mapping[str, Any], means: Mapping[str, Any]) -> str:
+def exploits_table(entries: Mapping[str, Any]) -> str:
     rows = []
-    for game, scores in exploits.items():
-        reference = means[game]["random"][0], means[game]["scripted"][0]
+    for game, entry in entries.items():
+        scale = anchors(entry, 0)
         rows += [
-            [game, name, format_score(score), f"{normalise(score, reference):z.2f}"]
-            for name, score in scores.items()
+            [game_name(game), name, format_score(score), f"{normalise(score, scale):z.2f}" if scale else ""]
+            for name, score in entry["exploits"].items()
         ]
     return _markdown(["Game", "Trick", "Score", "Normalised"], rows)
 

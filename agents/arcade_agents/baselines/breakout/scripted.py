@@ -4,11 +4,9 @@ import math
 
 import numpy as np
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import FPS, Observation, State
 from arcade_envs.games.breakout import observation as see
 from arcade_envs.games.breakout import rules
+from arcade_envs.kit import FPS, Controls, Observation, State, compiled
 
 HITS_A_PIXEL = 0.006  # what the ball's flight usually earns, and so what a slow return costs
 LONGEST_FLIGHT = 2500.0  # px
@@ -57,7 +55,7 @@ def worth_of_return(obs: Observation, frameskip: int, s: State, place: float) ->
         if reward < 0:
             return LOST
         hits += reward
-        returned |= s.ball_vy < 0
+        returned = returned or s.ball_vy < 0
         if returned and s.ball_vy > 0 and s.ball_y > rules.WALL_BOTTOM:
             frames = frame + (rules.PADDLE_Y - s.ball_y) / s.ball_vy
             return hits - HITS_A_PIXEL * speed * frames

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Observation, State
 from arcade_envs.games.collector import observation as see
 from arcade_envs.games.collector import rules
+from arcade_envs.kit import Controls, Observation, State, compiled
 
 TOP_SPEED = 4.0  # px a frame
 REACH = 35.0  # px between centres at which any item is surely caught
@@ -87,7 +85,8 @@ def draw(obs: Observation, s: State) -> None:
     s.frame = s.next_item_frame = s.items_due = s.item_count = 0
     for slot in range(see.SEEN):
         dx = obs[see.DX + slot] * see.DX_SCALE
-        if obs[see.VALUE + slot] != 0 and abs(dx) < TOP_SPEED * LOOK_AHEAD + 2 * REACH:
+        near = abs(dx) < TOP_SPEED * LOOK_AHEAD + 2 * REACH
+        if obs[see.VALUE + slot] != 0 and near and s.item_count < len(s.items):
             item = s.items[s.item_count]
             item.kind = kind_worth(round(obs[see.VALUE + slot] * see.VALUE_SCALE))
             item.x, item.y = s.x + dx, obs[see.DROP + slot] * see.Y_SCALE - rules.SIZES[item.kind]

@@ -1,10 +1,8 @@
 """Time the flaps: skim the bottom of the next opening, and break that habit where it leads to a crash."""
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Observation, State
 from arcade_envs.games.flappy import observation as see
 from arcade_envs.games.flappy import rules
+from arcade_envs.kit import Controls, Observation, State, compiled
 
 CLEARANCE = rules.BIRD_RADIUS + 0.5  # px kept between the bird's centre and an opening's edges
 HORIZON = 160  # frames
@@ -26,7 +24,13 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
                     if frames > best_frames:
                         best_frames, breaks = frames, earlier ^ (run << step)
     draw(obs, s)
-    return Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
+    return move(s, frameskip, breaks)
+
+
+@compiled
+def move(s: State, frameskip: int, breaks: int) -> Controls:
+    """Follow the habit, unless the lowest bit of `breaks` says to do the opposite."""
+    return Controls(0.0, 0.0, habit(s, frameskip) != (breaks % 2 == 1))
 
 
 @compiled
@@ -47,7 +51,7 @@ def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> 
     """Fly by habit, but do the opposite on the steps in `breaks`. A near miss counts a little more."""
     pipes = draw(obs, s)
     for step in range(HORIZON // frameskip + 1):
-        controls = Controls(0.0, 0.0, habit(s, frameskip) != breaks & 1)
+        controls = move(s, frameskip, breaks)
         breaks >>= 1
         for frame in range(frameskip):
             s.frame += 1

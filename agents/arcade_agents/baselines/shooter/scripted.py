@@ -6,11 +6,9 @@ clear the whole of the corner, and ducks into that corner whenever an enemy come
 
 import math
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Observation, State
 from arcade_envs.games.shooter import observation as see
 from arcade_envs.games.shooter import rules
+from arcade_envs.kit import Controls, Observation, State, compiled
 
 LEVEL_LANE = see.LANES // 2  # the first lane that is no higher than the ship
 CORNER = 3 * see.LANE_HEIGHT  # enemies higher than this would hit the ship in its corner
@@ -34,5 +32,5 @@ def post_is_threatened(obs: Observation, y: int, post: int, frames: float) -> bo
     too_near = (1 - obs[see.ENEMY_SPEED] * see.SPEED_SCALE * frames / rules.RIGHT) ** see.SHARPNESS
     first, last = (CORNER - y) // see.LANE_HEIGHT, (post + rules.SHIP_SIZE - y) // see.LANE_HEIGHT
     for lane in range(max(LEVEL_LANE + first, 0), min(LEVEL_LANE + last + 1, see.LANES)):
-        threatened |= obs[see.NEAREST + lane] > too_near
+        threatened = threatened or obs[see.NEAREST + lane] > too_near
     return threatened

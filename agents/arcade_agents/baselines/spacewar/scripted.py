@@ -5,12 +5,10 @@ A shot that is still about to hit is shot down. Angles are in radians to the rig
 
 import math
 
-from arcade_envs.core.compiler import compiled
-from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Observation, State
 from arcade_envs.games.spacewar import observation as see
 from arcade_envs.games.spacewar import rules
 from arcade_envs.games.spacewar.opponent import lead_point
+from arcade_envs.kit import Controls, Observation, State, compiled
 
 TURN = math.radians(rules.TURN_DEGREES)
 FIRING_RANGE, FIRING_MISS = 490.0, 17.0  # px
@@ -30,7 +28,7 @@ def play(obs: Observation, frameskip: int, s: State) -> Controls:
     course, thrust = aim, distance > CLOSING_RANGE
     if distance > CROSSING_RANGE and math.hypot(obs[see.SPEED_AHEAD], obs[see.SPEED_RIGHT]) < CROSSING_SPEED:
         course, thrust = aim - math.copysign(CROSSING_ANGLE, aim), True
-    thrust &= abs(course) < THRUST_ANGLE
+    thrust = thrust and abs(course) < THRUST_ANGLE
 
     for shot in range(see.SHOTS_SEEN):
         away, miss = (1 - obs[see.NEAR + shot]) * rules.ARENA_RADIUS, obs[see.MISS + shot] * see.MISS_SCALE
