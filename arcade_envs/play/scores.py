@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from arcade_envs.core.game import Game
-from arcade_envs.storage.files import write_numbered
+from arcade_envs.storage.files import rename_numbered
 from arcade_envs.storage.formats import SCORES_FORMAT, NewerFormatError
 
 PLACES = 5
@@ -78,7 +78,7 @@ class HighScores:
         except NewerFormatError:
             raise
         except ValueError as error:
-            aside = write_numbered(self.path.parent, "high-scores-damaged", ".json", self.path.replace)
+            aside = rename_numbered(self.path, "high-scores-damaged", ".json")
             self._report(f"The high scores were damaged ({error}), and are set aside as {aside}")
             return False
         return True

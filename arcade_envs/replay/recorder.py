@@ -15,7 +15,7 @@ from arcade_envs.engine.kernels import BUILT_IN
 from arcade_envs.engine.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
-from arcade_envs.replay.storage import SUFFIX, save
+from arcade_envs.replay.storage import SUFFIX, encode
 from arcade_envs.storage.files import user_path, write_numbered
 
 ADDED_BY_MAKE = (
@@ -146,7 +146,7 @@ def _rival_controls(steps: list[Any]) -> np.ndarray | None:
 
 
 def save_numbered(replay: Replay, folder: Path, first: int = 1) -> Path:
-    return write_numbered(folder, replay.game.name, SUFFIX, functools.partial(save, replay), first)
+    return write_numbered(folder, replay.game.name, SUFFIX, encode(replay), first)
 
 
 def _game_env_in(env: Any) -> ArcadeEnv:

@@ -11,6 +11,7 @@ import numpy as np
 from arcade_envs.core.checks import check_int
 from arcade_envs.engine.options import MAX_FRAMES, Options
 from arcade_envs.replay.episode import Replay
+from arcade_envs.storage.files import user_path, write_atomically
 from arcade_envs.storage.formats import REPLAY_FORMAT
 
 SUFFIX = ".replay"
@@ -21,6 +22,10 @@ FIELDS = {"id": str, "options": dict, "seed": int, "score": int, "frames": int, 
 
 def save(replay: Replay, path: str | os.PathLike[str]) -> None:
     """Write `replay` to `path`, replacing any file there."""
+    write_atomically(user_path(path), encode(replay))
+
+
+def encode(replay: Replay) -> bytes:
     document = {
         "id": replay.id,
         "options": dict(replay.options),
@@ -32,7 +37,7 @@ def save(replay: Replay, path: str | os.PathLike[str]) -> None:
         "rival": None if replay.rival is None else _pack(replay.rival, CONTROLS),
         "rival_per_frame": replay.rival is not None and replay.rival.ndim == 3,
     }
-    REPLAY_FORMAT.write(path, document)
+    return REPLAY_FORMAT.encode(document)
 
 
 def load(path: str | os.PathLike[str]) -> Replay:

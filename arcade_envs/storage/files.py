@@ -1,11 +1,18 @@
 """Writing files so that none is left half written, and none is replaced unless the user named it."""
 
 import contextlib
+import errno
 import itertools
 import os
+import shutil
+import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
+
+_CANNOT_SWAP = (errno.EROFS, errno.EBUSY, errno.EINVAL, errno.ENOTSUP, errno.ENAMETOOLONG)
+_PAUSES = (0.01, 0.05)  # in seconds: time for a reader or a virus scanner to let go, on Windows
+_LONGEST_STEM = 200  # in bytes, which leaves room within the usual 255
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -13,37 +20,105 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def check_writable(path: Path) -> None:
+    """Raise what `open(path, "w")` would for a file or folder that is there, and change nothing."""
+    with contextlib.suppress(FileNotFoundError):
+        if path.is_file() or path.is_dir():  # closing a pipe would end its reader
+            os.close(os.open(path, os.O_WRONLY))
+
+
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace `path` with `data` in one step, or leave it as it was."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    """Write `path` as `open(path, "wb")` would, but in one step, so that a failure leaves it as it was.
+
+    Where a new file cannot take the old one's place, the old one is written into: a device or pipe, a file
+    with other hard links or another owner, a file in a read-only folder, or one that is open on Windows.
+    PermissionError means that it is read-only, or locked as a spreadsheet locks its file, and is unchanged.
+    Work that must go on then can try again later, or give `data` to `write_numbered`.
+    """
+    check_writable(path)
     try:
-        with draft.open("wb") as file:
+        if not (_is_swappable(path) and _swap(Path(os.path.realpath(path)), data)):
+            path.write_bytes(data)
+    except OSError as error:  # name the file that was asked for, not the draft
+        raise OSError(error.errno, error.strerror, str(path)) if error.errno else error from None
+
+
+def write_numbered(folder: Path, stem: str, suffix: str, data: bytes, first: int = 1) -> Path:
+    """Write a new file such as flappy-0001.gif. It appears whole, and no other process can get its name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _draft(folder / f"{stem}{suffix}", data) as draft:
+        return rename_numbered(draft, stem, suffix, first)
+
+
+def rename_numbered(source: Path, stem: str, suffix: str, first: int = 1) -> Path:
+    """Give `source` the first such name that is free in its folder."""
+    for number in itertools.count(first):
+        path = source.with_name(f"{_shortened(stem)}-{number:04}{suffix}")
+        with contextlib.suppress(FileExistsError):
+            _rename_to_new(source, path)
+            break
+    return path
+
+
+def _rename_to_new(source: Path, path: Path) -> None:
+    try:
+        os.link(source, path)  # which, unlike a rename, refuses a name that is taken
+    except OSError:  # if it was not that, the file system has no hard links
+        path.touch(exist_ok=False)
+        source.replace(path)
+    else:
+        source.unlink()
+
+
+def _is_swappable(path: Path) -> bool:
+    try:
+        if path.stat().st_nlink != 1 or not path.is_file():
+            return False
+    except FileNotFoundError:
+        return True
+    while path.is_symlink():  # such as /dev/stdout, which stands for an open file and not for its name
+        if path.parent.resolve().is_relative_to("/proc"):
+            return False
+        path = path.parent / path.readlink()
+    return True
+
+
+def _swap(path: Path, data: bytes) -> bool:
+    """Returns whether a new file could take the place of `path`."""
+    try:
+        with _draft(path, data, like=path if path.exists() else None) as draft:
+            for pause in _PAUSES:
+                with contextlib.suppress(PermissionError):
+                    draft.replace(path)
+                    return True
+                time.sleep(pause)
+            draft.replace(path)
+    except OSError as error:
+        if isinstance(error, PermissionError) or error.errno in _CANNOT_SWAP:
+            return False
+        raise
+    return True
+
+
+@contextlib.contextmanager
+def _draft(path: Path, data: bytes, like: Path | None = None) -> Iterator[Path]:
+    """A hidden file beside `path` that holds `data`, with the owner and permissions of `like`."""
+    draft = path.with_name(f".{_shortened(path.name)}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if like:
+                old, new = like.stat(), draft.stat()
+                shutil.copystat(like, draft)
+                if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+                    os.chown(draft, old.st_uid, old.st_gid)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:  # name the file that was asked for, not the draft
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        yield draft
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
 
 
-def write_numbered(
-    folder: Path, stem: str, suffix: str, write: Callable[[Path], object], first: int = 1
-) -> Path:
-    """Have `write` fill a new file such as flappy-0001.gif, whose name no other process can also get."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in itertools.count(first):
-        path = folder / f"{stem}-{number:04}{suffix}"
-        try:
-            path.touch(exist_ok=False)
-            break
-        except FileExistsError:
-            continue
-    try:
-        write(path)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
-    return path
+def _shortened(name: str) -> str:
+    return os.fsencode(name)[:_LONGEST_STEM].decode(errors="ignore")

@@ -1,14 +1,18 @@
 """`arcade-envs replay`."""
 
+import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arcade_agents.cli.common import open_game, say
+from arcade_agents.cli.common import errors, open_game, say
 from arcade_agents.cli.flags import Height, Mute, Record, Start
 from arcade_agents.cli.viewing import has_display, require_viewing, write_video
 from arcade_envs.core.checks import check_float
+
+if TYPE_CHECKING:
+    from arcade_envs.replay import Replay
 
 
 def replay(
@@ -27,7 +31,7 @@ def replay(
     mute: Mute = False,
 ) -> None:
     """Show a replay, check its score, or turn it into a video or a dataset."""
-    from arcade_envs.replay import load, to_minari
+    from arcade_envs.replay import to_minari
 
     paths = [path for file in files for path in _replays_in(file)]
     showing = record is not None or not (check or minari)
@@ -37,16 +41,18 @@ def replay(
         require_viewing()
     if seconds is not None:
         check_float("seconds", seconds, 0.1, 1e9)
-    replays = [load(path) for path in paths]
-    for path, each in zip(paths, replays, strict=True):
-        game = open_game(each.id)
-        try:
-            say(f"{path}: {game.title}, {each.frames:,} frames, score {each.check():,} confirmed")
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+    replays = [each for path in paths if (each := _checked(path))]
+    if failed := len(paths) - len(replays):
+        if len(paths) > 1:
+            say(f"{failed:,} of {len(paths):,} failed{', so no dataset was made' if minari else ''}.", errors)
+        raise typer.Exit(1)
     if minari:
-        dataset = to_minari(replays, minari)
+        with warnings.catch_warnings(record=True) as losses:
+            warnings.simplefilter("always", UserWarning)
+            dataset = to_minari(replays, minari)
         say(f"Wrote {minari} to {dataset.storage.data_path}: {dataset.total_steps:,} steps")
+        for loss in losses:
+            say(str(loss.message), errors)
     if not showing:
         return
     if record is None and has_display():
@@ -64,9 +70,24 @@ def replay(
 
 
 def _replays_in(path: Path) -> list[Path]:
+    """A folder with none stands for itself, and is reported in its turn."""
     from arcade_envs.replay.storage import SUFFIX
 
-    found = sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path]
-    if not found:
-        raise ValueError(f"{path} holds no {SUFFIX} files")
-    return found
+    return sorted(file for file in path.glob("*") if file.suffix.lower() == SUFFIX) or [path]
+
+
+def _checked(path: Path) -> "Replay | None":
+    """Says in one line what became of the check."""
+    from arcade_envs.replay.storage import SUFFIX, load
+
+    try:
+        if path.is_dir():
+            raise ValueError(f"it holds no {SUFFIX} files")
+        episode = load(path)
+        game = open_game(episode.id)
+        say(f"{path}: {game.title}, {episode.frames:,} frames, score {episode.check():,} confirmed")
+    except (ValueError, OSError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        say(f"arcade-envs: {cause}" if f"read {path}:" in cause else f"arcade-envs: {path}: {cause}", errors)
+        return None
+    return episode

@@ -1,7 +1,6 @@
 """What `play`, `watch` and `replay` share: the house agents, the display and video files."""
 
 import contextlib
-import errno
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from arcade_agents import Agent, load
 from arcade_agents.agents.agent import MissingAgentError
 from arcade_agents.cli.common import say
 from arcade_envs.core.checks import require_extra
-from arcade_envs.storage.files import write_numbered
+from arcade_envs.storage.files import check_writable, write_numbered
 
 if TYPE_CHECKING:
     from arcade_envs.video import Clip
@@ -40,12 +39,11 @@ def write_video(path: Path | None, stem: str, make: Callable[[str], "Clip"]) -> 
     from arcade_envs.video import format_of
 
     if path is None:
-        path = write_numbered(Path.cwd(), stem, ".gif", make("gif").save)
+        path = write_numbered(Path.cwd(), stem, ".gif", make("gif").data)
         say(f"There is no display, so here is a clip: {path}")
         return
     video_format = format_of(path)
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "A folder has that name", str(path))
+    check_writable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     make(video_format).save(path)
     say(f"Wrote {path}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from arcade_envs.storage.files import write_atomically
+from arcade_envs.storage.files import check_writable, write_atomically
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -17,10 +17,15 @@ def check_path(path: Path) -> str:
         raise ValueError(f"a plot is a .png, .svg or .pdf file, not {path}")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"there is no folder {path.parent} to put the plot in")
+    check_writable(path)
     return kind
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    write_atomically(path, encode_figure(figure, check_path(path)))
+
+
+def encode_figure(figure: Figure, kind: str, title: str | None = None) -> bytes:
     picture = io.BytesIO()
-    figure.savefig(picture, format=check_path(path), dpi=110)
-    write_atomically(path, picture.getvalue())
+    figure.savefig(picture, format=kind, dpi=110, metadata={"Title": title} if title else None)
+    return picture.getvalue()

@@ -174,6 +174,17 @@ def test_a_replay_is_small_and_needs_no_pygame(good):
     assert done.stdout.endswith(f"score {replay.load(good).score} confirmed\n"), done.stderr
 
 
+def test_every_replay_in_a_folder_is_checked_and_reported(good, tmp_path, command):
+    files = {"a.replay": b"", "b.REPLAY": good.read_bytes(), "c.replay": resealed(good, score=1)}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    (tmp_path / "d.replay").mkdir()
+    code, printed = command("replay", "missing", tmp_path, good, "--check")
+    assert (code, printed.count("confirmed"), printed.count("arcade-envs: ")) == (1, 2, 4)
+    for line in ("a.replay: it is empty", "b.REPLAY: Collector", "c.replay: the replay does not", "4 of 6"):
+        assert line in printed
+
+
 def resealed(path, **changes):
     document = {**json.loads(path.read_bytes()), **changes}
     return json.dumps({**document, "checksum": checksum(document)}).encode()
