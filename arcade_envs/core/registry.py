@@ -82,6 +82,7 @@ def game_id(text: str) -> str:
 
 def game_name(text: str) -> str:
     """What to call a game in a table or a command: its short name, or its id if a newer version has that."""
+    _load_plugins()  # one of them may bring a newer version
     env_id = game_id(text)
     name = parse_env_id(env_id)[1].lower()
     return name if _newest[name] == env_id else env_id

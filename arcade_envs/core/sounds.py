@@ -13,6 +13,8 @@ ROUND, REED, BRIGHT = (1.0, 0.15), (1.0, 0.0, 0.33, 0.0, 0.2), (1.0, 0.5, 0.33, 
 
 Timbre = tuple[float, ...]
 
+_NOTE = r"([A-G]#?\d|\.)((?:\s+-)*)"
+
 
 def tone(start: float, end: float, seconds: float, timbre: Timbre = REED, decay: float = 3.0) -> np.ndarray:
     """A note that glides from `start` to `end` hertz."""
@@ -35,14 +37,16 @@ def _shaped(wave: np.ndarray, decay: float) -> np.ndarray:
 
 
 def with_peak(wave: np.ndarray, peak: float) -> np.ndarray:
-    return wave * (peak / np.abs(wave).max())
+    return wave * (peak / (np.abs(wave).max() or 1))
 
 
 def melody(notes: str, beat: float, timbre: Timbre = REED, decay: float = 2.0) -> np.ndarray:
     """Notes such as "C4 F#4 - .", a beat each. A dash holds the note before it, and a dot is a rest."""
     samples = round(beat * RATE)
     parts = []
-    for name, held in re.findall(r"([A-G]#?\d|\.)((?:\s+-)*)", notes):
+    if not notes.strip() or re.sub(_NOTE, "", notes).strip():
+        raise ValueError(f"a melody has notes such as C4 and F#4, dashes and dots, unlike {notes!r}")
+    for name, held in re.findall(_NOTE, notes):
         length = samples * (1 + held.count("-"))
         if name == ".":
             parts.append(np.zeros(length))
@@ -54,9 +58,9 @@ def melody(notes: str, beat: float, timbre: Timbre = REED, decay: float = 2.0) -
 
 
 class Tune(NamedTuple):
-    """Voices of equal length, in the notation of `melody`."""
+    """A beat in seconds, and voices in the notation of `melody`. The others repeat until the lead ends."""
 
     beat: float
     lead: str
-    chords: str
-    bass: str
+    chords: str = "."
+    bass: str = "."

@@ -126,11 +126,11 @@ class App:
         for event in self.window.events():
             if self.scenes:
                 self._dispatch(event, self.scenes[-1])
+        self.speaker.set_music(self.scenes[-1].music if self.scenes else None)
         for _ in range(frames):
             if self.is_open:
                 self.frame += 1
                 self.scenes[-1].tick()
-        self.speaker.set_music(self.scenes[-1].music if self.scenes else None)
 
     def draw(self) -> pygame.Surface:
         self.stage.blit(ui.backdrop())

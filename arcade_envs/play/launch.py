@@ -6,7 +6,7 @@ from typing import Any
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
-from arcade_envs.core.registry import game_name, game_names, load_game
+from arcade_envs.core.registry import game_names, load_game
 from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.play.app import App
@@ -27,30 +27,36 @@ def arcade(
     seed: int | None = None,
     opponents: Mapping[str, Any] | None = None,
     against: str | None = None,
+    house_opponents: Callable[[str], Mapping[str, Any]] = lambda game: {},
     demo_agent: Callable[[str], Any] = lambda game: None,
     replays: Path | None = None,
     **window: Any,
 ) -> App:
-    """The menu, or a game's start screen.
+    """The menu, which has each game's newest version, or the start screen of any `game`.
 
-    `opponents` are agents, by name, on offer for the second seat, and `against` is the one chosen at first.
-    `demo_agent(game)` gives the agent that plays a preview. Games are saved into the folder `replays`.
+    `house_opponents(id)` gives the agents, by name, on offer for a game's second seat. `game` also offers
+    `opponents`, and `against` is the one chosen at first. `demo_agent(id)` gives the agent that plays a
+    preview. Games are saved into the folder `replays`.
     """
-    names = game_names()
-    row = 0 if game is None else names.index(game_name(game))
-    level = check_int("difficulty", difficulty, 0, LEVELS - 1)
+    chosen = None if game is None else load_game(game)
+    difficulty = check_int("difficulty", difficulty, 0, LEVELS - 1)
     stream_seeds(seed, 1)  # bad input fails here, and not once someone has chosen a game
+    if opponents and not chosen:
+        raise ValueError("name the game that the opponents play")
     if replays:
         replays.mkdir(parents=True, exist_ok=True)
-    cabinet = Cabinet([load_game(name) for name in names], demo_agent)
-    guests = [Rival(name, agent) for name, agent in (opponents or {}).items()]
+    games = [load_game(name) for name in game_names()]
+    guests = {}
+    for each in dict.fromkeys([*games, chosen]):
+        if each and each.seats == 2:
+            agents = {**house_opponents(each.id), **(opponents if opponents and each is chosen else {})}
+            guests[each.id] = [Rival(name, agent) for name, agent in agents.items()]
     app = App("Arcade", **window)
-    lobby = Lobby(
-        app, cabinet, HighScores(app.data_folder, app.report), level, seed, replays, guests, against
-    )
-    app.push(Menu(lobby, row))
-    if game is not None:
-        app.push(Start(lobby, cabinet.games[row]))
+    scores = HighScores(app.data_folder, app.report)
+    lobby = Lobby(app, Cabinet(games, demo_agent), scores, difficulty, seed, replays, guests, against)
+    app.push(Menu(lobby, game_names().index(chosen.name) if chosen else 0))
+    if chosen:
+        app.push(Start(lobby, chosen))
     return app
 
 

@@ -127,8 +127,9 @@ def picture(
 
 def header(stage: pygame.Surface, name: str, colour: Colour, middle: str = "", right: str = "") -> None:
     write(stage, name.upper(), (MARGIN, HEADER.centery + 2), colour, 3)
-    write(stage, middle, (HEADER.centerx, HEADER.centery + 2), WHITE, anchor="center")
-    write(stage, right, (HEADER.right - MARGIN, HEADER.centery + 2), GREY, anchor="midright")
+    corner = write(stage, right, (HEADER.right - MARGIN, HEADER.centery + 2), GREY, anchor="midright")
+    x = min(HEADER.centerx, corner.left - MARGIN - text_width(middle) // 2)
+    write(stage, middle, (x, HEADER.centery + 2), WHITE, anchor="center")
 
 
 def headline(stage: pygame.Surface, text: str, frame: int) -> None:

@@ -13,7 +13,7 @@ from arcade_envs.play.audio.sound import EFFECT_CHANNELS, Speaker
 from arcade_envs.play.launch import agent_viewer
 from arcade_envs.play.match import Match, events_now
 
-(TUNE,) = synth.TUNES.values()
+TUNE = load_game("collector").look.music
 
 
 @pytest.mark.parametrize("name", [*Event, "move", "choose", "win", "lose"], ids=str)
@@ -44,7 +44,7 @@ def test_the_sounds_of_busy_play_add_up_without_clipping(name):
     game, per_frame = load_game(name), RATE // 60
     match = Match(game, load("scripted", name), seed=0, difficulty=3)
     mixed = np.zeros(22 * RATE)
-    if game.id in synth.TUNES:
+    if game.look.music:
         mixed += np.resize(synth.music(TUNE), len(mixed))
     ends = []
     for start in range(0, 20 * RATE, per_frame):

@@ -28,7 +28,7 @@ FLASH_FRAMES = 6
 def draw(s: State, canvas: Canvas, seat: int) -> None:
     for column in range(rules.COLUMNS):  # by columns, as neighbours in a row would wait on each other's bytes
         for row in range(rules.ROWS):
-            health = int(s.health[row * rules.COLUMNS + column])
+            health = min(int(s.health[row * rules.COLUMNS + column]), art.MOST_HEALTH)
             if health > 0:
                 x, y = rules.WALL_X + column * rules.COLUMN_PITCH, rules.WALL_Y + row * rules.ROW_PITCH
                 sprite(canvas, art.BRICK + health - 1, x + BRICK_WIDTH / 2, y + BRICK_HEIGHT / 2)
@@ -56,7 +56,8 @@ def behind(s: State, canvas: Canvas, seat: int) -> None:
     flown = s.frame - s.events[(s.event_count - 1) % len(s.events)].frame
     for age in range(min(flown, TRAIL_FRAMES), 0, -1):
         colour = mix(art.SLATE, art.TEAL, 0.6 * (1 - age / (TRAIL_FRAMES + 1)))
-        rect(canvas, s.ball_x + 1 - age * s.ball_vx, s.ball_y + 1 - age * s.ball_vy, 3.0, 3, colour)
+        x, y = s.ball_x + 1 - age * s.ball_vx, s.ball_y + 1 - age * s.ball_vy
+        rect(canvas, x, y, BALL_SIZE - 2, BALL_SIZE - 2, colour)
 
 
 @compiled
@@ -68,13 +69,15 @@ def in_front(s: State, canvas: Canvas, seat: int) -> None:
         event = s.events[index]
         age = s.frame - event.frame
         if event.kind == Event.HIT.value and age < FLASH_FRAMES:
-            colour = mix(0xFFFFFF, art.BRICK_COLOURS[event.detail - 1], age / FLASH_FRAMES)
+            colour = mix(
+                0xFFFFFF, art.BRICK_COLOURS[min(event.detail, art.MOST_HEALTH) - 1], age / FLASH_FRAMES
+            )
             x, y = event.x - BRICK_WIDTH / 2, event.y - BRICK_HEIGHT // 2
             rect(canvas, x, y, BRICK_WIDTH + 1.0, BRICK_HEIGHT, colour)
         elif event.kind == Event.KILL.value:
-            burst(s, canvas, event, 12, 30.0, 28, art.BRICK_COLOURS[0])
+            burst(s, canvas, event, 12, 30.0, 28, art.PALETTE[0])
         elif event.kind == Event.DEATH.value:
-            burst(s, canvas, event, 40, 90.0, 45, art.BRICK_COLOURS[4])
+            burst(s, canvas, event, 40, 90.0, 45, art.PALETTE[4])
         elif event.kind == Event.BOUNCE.value:
             burst(s, canvas, event, 5, 12.0, 12, art.TEAL)
 
@@ -97,4 +100,6 @@ LOOK = Look(
     in_front=in_front,
     hitboxes=hitboxes,
     accent=rgb(art.TEAL),
+    won=lambda s: s.bricks_left == 0,
+    credit="Modelled on github.com/toastrlord/javascript-2d-framework",
 )

@@ -1,7 +1,10 @@
 """Collector's art: a fox in a raincoat gathers supper for a rabbit, in a city at night."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from arcade_envs.games.collector import rules
-from arcade_envs.kit import Picture, Sheet, noise, shifted
+from arcade_envs.kit import Picture, Sheet, Tune, noise, shifted
 
 INK, CREAM, GOLD, ROSE = 0x1A1230, 0xFFF4DE, 0xFFD257, 0xFF7FA8
 FUR, COAT = (0xC9552B, 0xF5843C, 0xFFB070), (0x1F8C96, 0x35C4BE, 0x92F0DC)
@@ -208,25 +211,46 @@ def old_boot(p: Picture) -> None:
         p.fill(p.stroke(1.4, (x, y), (x + 1.5, y - 3), (x - 0.5, y - 6), (x + 1, y - 9)), 0x9CF03C)
 
 
-MAKERS = (cherry, pretzel, melon, balloon, doughnut, noodles, cake, old_boot)
-
-# In observations, the more a treat is worth the brighter it is, and the boot is a cross.
-PLAIN_COLOURS = (0xC8202C, 0xA86428, 0x30D440, 0x509CF8, 0xFF90C0, 0xFFE050, 0xFFFFFF, 0xE040FF)
-
-
-def treat(kind: int) -> Picture:
-    dots = int(rules.KINDS[kind].size) // 2
-    p = Picture(dots, dots, zoom=2)
-    MAKERS[kind](p)
-    return p.outline(INK)
+def parcel(p: Picture) -> None:
+    p.shade(p.box(3, 8, 24, 20), COAT, 2)
+    p.fill(p.box(13, 8, 4, 20) | p.box(3, 16, 24, 3) | p.oval(11, 5, 4, 3) | p.oval(19, 5, 4, 3), GOLD)
 
 
-def plain_treat(kind: int) -> Picture:
-    size = int(rules.KINDS[kind].size)
-    p = Picture(size, size)
-    cross = p.stroke(size / 4, (0, 0), (size, size)) | p.stroke(size / 4, (0, size), (size, 0))
-    p.fill(cross if kind == rules.BAD_KIND else p.oval(size / 2, size / 2, size / 2), PLAIN_COLOURS[kind])
-    return p
+class Treat(NamedTuple):
+    paint: Callable[[Picture], None]
+    size: int  # px, as painted
+    plain_colour: int  # in observations, the more a treat is worth the brighter it is
+
+
+TREATS = {
+    "cherry": Treat(cherry, 50, 0xC8202C),
+    "pretzel": Treat(pretzel, 60, 0xA86428),
+    "melon": Treat(melon, 70, 0x30D440),
+    "balloon": Treat(balloon, 60, 0x509CF8),
+    "doughnut": Treat(doughnut, 60, 0xFF90C0),
+    "noodles": Treat(noodles, 65, 0xFFE050),
+    "cake": Treat(cake, 60, 0xFFFFFF),
+    "old boot": Treat(old_boot, 60, 0xE040FF),
+}
+UNKNOWN_TREAT = Treat(parcel, 60, 0xFFA040)  # for a kind in the rules that has no art here
+
+
+def add_treat(kind: int) -> int:
+    """Its sprite follows the size in the rules. Observations show a disc, or a cross for the bad one."""
+    treat, size = TREATS.get(rules.KINDS[kind].name, UNKNOWN_TREAT), round(rules.KINDS[kind].size)
+
+    def full(_: int) -> Picture:
+        p = Picture(treat.size // 2, treat.size // 2, zoom=2)
+        treat.paint(p)
+        return p.outline(INK)
+
+    def plain(_: int) -> Picture:
+        p = Picture(size, size)
+        cross = p.stroke(size / 4, (0, 0), (size, size)) | p.stroke(size / 4, (0, size), (size, 0))
+        p.fill(cross if kind == rules.BAD_KIND else p.oval(size / 2, size / 2, size / 2), treat.plain_colour)
+        return p
+
+    return SHEET.add(f"treat {kind}", full, scale=(size / treat.size,) * 2, small=plain)
 
 
 def plain_city() -> Picture:
@@ -241,10 +265,21 @@ def plain_fox(_: int) -> Picture:
 
 
 SHEET = Sheet()
-FOX = SHEET.add("fox", fox, 2 * POSES, small=plain_fox)
+FOX = SHEET.add(
+    "fox", fox, 2 * POSES, scale=(rules.PLAYER_WIDTH / 62.4, rules.PLAYER_HEIGHT / 84), small=plain_fox
+)
 FRIEND = SHEET.add("friend", rabbit, 3, decoration=True)
 ENDINGS = ("friend let down", "friend pleased")
 SHEET.add(ENDINGS[LET_DOWN], lambda _: rabbit(LET_DOWN, zoom=4), decoration=True)
 SHEET.add(ENDINGS[PLEASED], lambda _: rabbit(PLEASED, zoom=4), decoration=True)
-TREAT = SHEET.add("treat", treat, len(rules.KINDS), small=plain_treat)
-SHEET.codes |= {kind.name: TREAT + index for index, kind in enumerate(rules.KINDS)}  # for the legend
+TREAT = min(map(add_treat, range(len(rules.KINDS))))
+
+MUSIC = Tune(
+    beat=0.25,
+    lead="""E5 - . C5 D5 E5 G5 -   A5 - G5 E5 . C5 D5 -   E5 - . G5 E5 D5 C5 -   D5 - - B4 G4 - . .
+            E5 - . C5 D5 E5 A5 -   C6 - A5 G5 . F5 E5 -   F5 - E5 D5 . B4 D5 -   C5 - - . E5 D5 B4 .""",
+    chords=""". C4 . E4 . C4 E4 .   . A3 . F4 . A3 C4 .   . C4 . G4 . C4 E4 .   . B3 . D4 . B3 G4 .
+              . C4 . E4 . C4 E4 .   . A3 . F4 . A3 C4 .   . A3 . F4 . B3 D4 .   . C4 . E4 . B3 G#3 .""",
+    bass="""A2 - . A2 E3 - A2 .   F2 - . F2 C3 - F2 .   C3 - . C3 G2 - C3 .   G2 - . G2 D3 - G2 .
+            A2 - . A2 E3 - A2 .   F2 - . F2 C3 - F2 .   D3 - . D3 G2 - B2 .   C3 - . C3 E2 - G#2 .""",
+)

@@ -104,6 +104,12 @@ LOOK = Look(
     in_front=in_front,
     hitboxes=hitboxes,
     accent=rgb(art.ROSE),
-    legend=tuple((kind.name, f"{kind.value:+}") for kind in rules.KINDS),
+    legend=tuple((f"treat {index}", f"{kind.value:+}") for index, kind in enumerate(rules.KINDS)),
     endings=art.ENDINGS,
+    ending_text={
+        "won": ("DELIGHTED!", "Your friend could not be happier."),
+        "lost": ("NOT ENOUGH", "Your friend had hoped for more."),
+    },
+    music=art.MUSIC,
+    credit="Modelled on github.com/VictorHeDev/BobaBae",
 )

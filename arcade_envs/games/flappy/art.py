@@ -1,5 +1,7 @@
 """Flappy's art: a plump violet finch among bamboo pipes, on a bright morning in the hills."""
 
+import math
+
 from arcade_envs.games.flappy import rules
 from arcade_envs.kit import Picture, Sheet, mix, noise, shifted
 
@@ -8,8 +10,9 @@ FEATHERS = (0x6E3FC0, VIOLET, 0xC9A2FF)
 TILTS = (-24, -10, 0, 16, 34, 56)  # degrees, from climbing to diving
 LEVEL_TILT = TILTS.index(0)
 WING_FRAMES = 3
-PIPE_LENGTH = 360
-GROUND_HEIGHT = 116
+PIPE_LENGTH = max(round(rules.GROUND_Y) - 50, rules.OPENING_STEP * rules.OPENING_STEPS)  # from any opening
+GROUND_HEIGHT = round(rules.HEIGHT - rules.GROUND_Y) + 1
+BIRD_SCALE = (rules.BIRD_RADIUS / 15,) * 2
 GROUND_REPEAT = 32
 CLOUDS = 3
 
@@ -46,7 +49,7 @@ def cloud(kind: int) -> Picture:
 
 def ground(_: int) -> Picture:
     repeat = GROUND_REPEAT // 2
-    p = Picture(175 + repeat + 1, GROUND_HEIGHT // 2, zoom=2)
+    p = Picture(rules.WIDTH // 2 + repeat + 1, GROUND_HEIGHT // 2, zoom=2)
     for top, colour in ((0, 0xB07848), (17, 0x9C6640), (33, 0x86553A), (46, 0x704634)):
         p.fill(p.y > top, colour)  # plain bands do not change as they scroll, which keeps recordings small
     x = p.x % repeat
@@ -92,19 +95,24 @@ def bird(frame: int, dazed: bool = False) -> Picture:
 
 def plain_bird(frame: int) -> Picture:
     """Its tilt would not show, so it is white when climbing and amber when diving."""
-    p = Picture(30, 30)
-    p.fill(p.oval(15, 15, rules.BIRD_RADIUS), mix(0xFFFFFF, 0xFFA020, frame // WING_FRAMES / len(TILTS)))
+    middle = math.ceil(rules.BIRD_RADIUS)
+    p = Picture(2 * middle, 2 * middle)
+    p.fill(
+        p.oval(middle, middle, rules.BIRD_RADIUS), mix(0xFFFFFF, 0xFFA020, frame // WING_FRAMES / len(TILTS))
+    )
     return p
 
 
 def plain_pipe(_: int) -> Picture:
-    return Picture(10, PIPE_LENGTH // 2, zoom=2, colour=0x5CBF4A)
+    return Picture(math.ceil(rules.PIPE_WIDTH / 2), PIPE_LENGTH // 2, zoom=2, colour=0x5CBF4A)
 
 
 SHEET = Sheet()
-BIRD = SHEET.add("bird", bird, len(TILTS) * WING_FRAMES, small=plain_bird)
-PIPE = SHEET.add("pipe", pipe, 2, small=plain_pipe)
-DAZED_BIRD = SHEET.add("dazed bird", lambda _: bird(len(TILTS) * WING_FRAMES - 2, True), decoration=True)
-HILLS = SHEET.add("hills", hills, decoration=True)
+BIRD = SHEET.add("bird", bird, len(TILTS) * WING_FRAMES, scale=BIRD_SCALE, small=plain_bird)
+PIPE = SHEET.add("pipe", pipe, 2, scale=(rules.PIPE_WIDTH / 20, 1), small=plain_pipe)
+DAZED_BIRD = SHEET.add(
+    "dazed bird", lambda _: bird(len(TILTS) * WING_FRAMES - 2, True), scale=BIRD_SCALE, decoration=True
+)
+HILLS = SHEET.add("hills", hills, scale=(rules.WIDTH / 350, 1), decoration=True)
 CLOUD = SHEET.add("cloud", cloud, CLOUDS, decoration=True)
 GROUND = SHEET.add("ground", ground, decoration=True)

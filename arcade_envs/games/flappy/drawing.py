@@ -42,7 +42,8 @@ def draw(s: State, canvas: Canvas, seat: int) -> None:
 
     stopped = frames_since_end(s)
     if stopped > 0:
-        sprite(canvas, art.DAZED_BIRD, BIRD_X, min(s.y + 0.2 * stopped * (stopped - 10), GROUND_Y - 12))
+        fallen_y = s.y + 0.2 * stopped * (stopped - 10)
+        sprite(canvas, art.DAZED_BIRD, BIRD_X, min(fallen_y, GROUND_Y - 0.8 * BIRD_RADIUS))
     else:
         tilt = min(max(int(art.LEVEL_TILT + 0.5 + 0.4 * s.vy), 0), len(art.TILTS) - 1)
         wing = WING_BEAT[s.frame // 4 % len(WING_BEAT)] if s.vy < 2 else 0
@@ -99,4 +100,5 @@ LOOK = Look(
     in_front=in_front,
     hitboxes=hitboxes,
     accent=rgb(0x7ACBF0),
+    credit="Modelled on github.com/KevinMongiello/flappybird",
 )

@@ -9,6 +9,8 @@ SHELL, CHITIN = (0xB8451F, 0xF08A2B, 0xFFCB5C), (0x5A1A3A, 0x9C2C45, 0xD8565A)
 FIRE = (0xFFFBE0, 0xFFE066, 0xFF9A2E, 0xE0452B, 0x6B3A4A, 0x3C3548)
 TILE = 16  # dots
 SHIP_FRAMES, WING_FRAMES, BLAST_FRAMES = 3, 4, 8
+SHIP_SIZE = round(rules.SHIP_SIZE / rules.PX)  # pixels
+ENEMY_WIDTH, ENEMY_HEIGHT = round(rules.ENEMY_WIDTH / rules.PX), round(rules.ENEMY_HEIGHT / rules.PX)
 
 
 def terrain(_: int) -> Picture:
@@ -83,7 +85,7 @@ def hornet(frame: int) -> Picture:
 
 
 def bullet(kind: int) -> Picture:
-    width, height = rules.BULLET_WIDTH[kind] // rules.PX, rules.BULLET_HEIGHT[kind] // rules.PX
+    width, height = round(rules.BULLET_WIDTH[kind] / rules.PX), round(rules.BULLET_HEIGHT[kind] / rules.PX)
     p = Picture(width, height)
     p.fill(p.stroke(height, (height / 2, height / 2), (width - height / 2, height / 2)), 0x4FD8FF)
     p.fill(p.stroke(height / 2, (width / 2.5, height / 2), (width - height / 2, height / 2)), 0xFFFFFF)
@@ -104,15 +106,16 @@ def blast(frame: int) -> Picture:
 
 
 def plain_ship(_: int) -> Picture:
-    p = Picture(39, 39)
-    p.fill(p.polygon((0, 0), (20, 0), (39, 12), (39, 27), (20, 39), (0, 39)), 0xFFFFFF)
+    p = Picture(SHIP_SIZE, SHIP_SIZE)
+    corners = ((0, 0), (20, 0), (39, 12), (39, 27), (20, 39), (0, 39))
+    p.fill(p.polygon(*((x * SHIP_SIZE / 39, y * SHIP_SIZE / 39) for x, y in corners)), 0xFFFFFF)
     return p
 
 
 def plain_hornet(_: int) -> Picture:
     """Its head is lighter, so that each shows in a crowd."""
-    p = Picture(80, 39, colour=0xA83C24)
-    p.fill(p.x < 20, 0xE86A28)
+    p = Picture(ENEMY_WIDTH, ENEMY_HEIGHT, colour=0xA83C24)
+    p.fill(p.x < ENEMY_WIDTH / 4, 0xE86A28)
     return p
 
 
@@ -121,8 +124,10 @@ def plain_bullet(kind: int) -> Picture:
 
 
 SHEET = Sheet()
-SHIP = SHEET.add("ship", ship, SHIP_FRAMES, small=plain_ship)
-HORNET = SHEET.add("hornet", hornet, WING_FRAMES, small=plain_hornet)
-BULLET = SHEET.add("bullet", bullet, 3, small=plain_bullet)
+SHIP = SHEET.add("ship", ship, SHIP_FRAMES, scale=(SHIP_SIZE / 39,) * 2, small=plain_ship)
+HORNET = SHEET.add(
+    "hornet", hornet, WING_FRAMES, scale=(ENEMY_WIDTH / 80, ENEMY_HEIGHT / 39), small=plain_hornet
+)
+BULLET = SHEET.add("bullet", bullet, len(rules.BULLET_WIDTH), small=plain_bullet)
 TERRAIN = SHEET.add("terrain", terrain, decoration=True)
 BLAST = SHEET.add("blast", blast, BLAST_FRAMES, decoration=True)

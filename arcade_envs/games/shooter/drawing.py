@@ -97,4 +97,5 @@ LOOK = Look(
     in_front=in_front,
     hitboxes=hitboxes,
     accent=rgb(art.AMBER),
+    credit="Modelled on github.com/jlongster/canvas-game-bootstrap",
 )

@@ -1,5 +1,7 @@
 """Spacewar's art: green vector lines on black, as on a radar tube."""
 
+import math
+
 import numpy as np
 
 from arcade_envs.games.spacewar import rules
@@ -9,14 +11,16 @@ BRIGHT, GREEN, DIM, FAINT = 0xD8FFE4, 0x3CF07A, 0x1E8A48, 0x0A2E18
 SIDES = (0x6CFFB0, 0xD8F542)  # the viewer's ship, then the rival's
 PLAIN_SIDES = (0xF0FFF4, 0xE87820)  # far apart in gray too
 
+LENGTH_SCALE, WIDTH_SCALE = rules.SHIP_SIZE[0] / 16, rules.SHIP_SIZE[1] / 8  # from the size drawn here
+SCALE = max(LENGTH_SCALE, WIDTH_SCALE)
+
 # Closed outlines, as (ahead, to starboard) from a ship's centre: a dart and a twin-finned rocket.
 HULLS = np.array(
     [
         [(10, 0), (2, 2.5), (-8, 6), (-6.5, 3), (-5, 0), (-6.5, -3), (-8, -6), (2, -2.5), (10, 0)],
         [(10, 0), (4, 3.5), (-3, 3), (-9, 6), (-6, 0), (-9, -6), (-3, -3), (4, -3.5), (10, 0)],
     ],
-    dtype=float,
-)
+) * (LENGTH_SCALE, WIDTH_SCALE)
 
 
 def arena() -> Picture:
@@ -36,9 +40,9 @@ def arena() -> Picture:
 
 
 def plain_arena() -> Picture:
-    p = Picture(200, 200, colour=0x0C3A1E)
-    p.fill(p.oval(100, 100, 100), 0x000000)
-    p.fill(p.oval(100, 100, rules.STAR_RADIUS / 3 + 1), 0x2A78B4)
+    p, middle = Picture(rules.WIDTH // 3, rules.HEIGHT // 3, colour=0x0C3A1E), rules.CENTRE / 3
+    p.fill(p.oval(middle, middle, rules.ARENA_RADIUS / 3), 0x000000)
+    p.fill(p.oval(middle, middle, rules.STAR_RADIUS / 3 + 1), 0x2A78B4)
     return p
 
 
@@ -60,5 +64,7 @@ def pointer(frame: int) -> Picture:
 
 
 SHEET = Sheet()
-POINTER = SHEET.add("pointer", pointer, 2 * rules.HEADINGS, least=(9, 9))
-HALO = SHEET.add("halo", halo, 2, decoration=True)
+POINTER = SHEET.add(
+    "pointer", pointer, 2 * rules.HEADINGS, scale=(SCALE, SCALE), least=(math.ceil(9 * SCALE),) * 2
+)
+HALO = SHEET.add("halo", halo, 2, scale=(SCALE, SCALE), decoration=True)

@@ -31,6 +31,7 @@ from arcade_envs.kit import (
 STARS = 40
 NAME_FRAMES = 150  # how long the ships are labelled at the start
 DEBRIS_FRAMES, RIPPLE_FRAMES = 80, 24
+SHOT_MARKER = max(SHOT_SIZE)
 
 
 @compiled
@@ -49,7 +50,8 @@ def draw(s: State, canvas: Canvas, seat: int) -> None:
         ship = s.ships[side ^ seat]
         for index in range(ship.shot_count):
             x, y = CENTRE + sign * ship.shots[index].x, CENTRE + sign * ship.shots[index].y
-            rect(canvas, x - 3, y - 3, 6.0, 6.0, art.PLAIN_SIDES[side])
+            left, top = x - SHOT_MARKER / 2, y - SHOT_MARKER / 2
+            rect(canvas, left, top, SHOT_MARKER, SHOT_MARKER, art.PLAIN_SIDES[side])
 
 
 @compiled
@@ -89,8 +91,10 @@ def in_front(s: State, canvas: Canvas, seat: int) -> None:
             trace_ship(s, canvas, side)
         for index in range(ship.shot_count):
             trace(canvas, ship.shots[index], (-9.0, 0.0), (0.0, 0.0), mix(colour, 0, 0.6))
-            for ahead in (-0.5, 0.5):
-                trace(canvas, ship.shots[index], (ahead, -3.0), (ahead, 3.0), colour)
+            for ahead in (-SHOT_SIZE[0] / 4, SHOT_SIZE[0] / 4):
+                trace(
+                    canvas, ship.shots[index], (ahead, -SHOT_SIZE[1] / 2), (ahead, SHOT_SIZE[1] / 2), colour
+                )
     for index in range(events_kept(s)):
         event = s.events[index]
         age, x, y = s.frame - event.frame, float(event.x), float(event.y)
@@ -114,10 +118,9 @@ def trace_ship(s: State, canvas: Canvas, side: int) -> None:
     for edge in range(len(hull) - 1):
         trace(canvas, ship, (hull[edge, 0], hull[edge, 1]), (hull[edge + 1, 0], hull[edge + 1, 1]), colour)
     if ship.thrusting and not s.terminated:
-        for edge_of_nozzle in (-2.5, 2.5):
-            trace(
-                canvas, ship, (-7.0, edge_of_nozzle), (-13 - 8 * noise(s.frame // 2, side), 0.0), art.BRIGHT
-            )
+        nozzle, tip = -7 * art.LENGTH_SCALE, (-13 - 8 * noise(s.frame // 2, side)) * art.LENGTH_SCALE
+        for aside in (-2.5, 2.5):
+            trace(canvas, ship, (nozzle, aside * art.WIDTH_SCALE), (tip, 0.0), art.BRIGHT)
     if s.frame < NAME_FRAMES:
         fading = mix(colour, art.FAINT, (s.frame / NAME_FRAMES) ** 2)
         text(canvas, b"P", x - 11, y - 34, 2, fading, LEFT)
@@ -150,4 +153,6 @@ LOOK = Look(
     in_front=in_front,
     hitboxes=hitboxes,
     accent=rgb(art.GREEN),
+    ending_text={"draw": ("DRAW", "You went down together.")},
+    credit="Modelled on github.com/luxedo/spacewar-almost-from-scratch",
 )

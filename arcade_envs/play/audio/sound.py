@@ -15,6 +15,7 @@ EFFECT_CHANNELS = 6
 class Speaker:
     def __init__(self, muted: bool = False) -> None:
         self.muted = muted
+        self._game: Game | None = None
         self._tune: Tune | None = None
         self._effects: dict[Event | str, pygame.mixer.Sound] = {}
         self._music: pygame.mixer.Channel | None = None
@@ -26,7 +27,7 @@ class Speaker:
         pygame.mixer.set_num_channels(EFFECT_CHANNELS + 1)
         pygame.mixer.set_reserved(1)
         self._music = pygame.mixer.Channel(0)
-        self._effects = {name: _sound(samples) for name, samples in synth.effects().items()}
+        self._effects = _sounds(synth.effects())
 
     def play(self, name: Event | str) -> None:
         if not self.muted and name in self._effects:
@@ -38,9 +39,13 @@ class Speaker:
             self.play(kind)
 
     def set_music(self, game: Game | None) -> None:
-        """Loop a game's music, if it has any. None stops it."""
-        tune = synth.TUNES.get(game.id) if game and not self.muted else None
-        if self._music is not None and tune != self._tune:
+        """Loop a game's music, if it has any. None stops it. Its own sounds stay until the next game."""
+        if self._music is None:
+            return
+        if game and game is not self._game:
+            self._game, self._effects = game, _sounds(synth.effects() | synth.own_effects(game.look))
+        tune = game.look.music if game and not self.muted else None
+        if tune != self._tune:
             if tune:
                 self._music.play(_sound(synth.music(tune)), loops=-1)
             else:
@@ -51,6 +56,10 @@ class Speaker:
         if self._music is not None:
             self._effects, self._music = {}, None
             pygame.mixer.quit()
+
+
+def _sounds(effects: dict[Event | str, np.ndarray]) -> dict[Event | str, "pygame.mixer.Sound"]:
+    return {name: _sound(samples) for name, samples in effects.items()}
 
 
 def _sound(samples: np.ndarray) -> "pygame.mixer.Sound":

@@ -6,6 +6,7 @@ import numpy as np
 
 from arcade_envs.core.events import Event
 from arcade_envs.core.sounds import BRIGHT, REED, ROUND, Tune, hiss, melody, tone, with_peak
+from arcade_envs.graphics.look import Look
 
 EFFECT_PEAK = 0.2  # a few effects and the music must add up to less than 1
 MUSIC_PEAK = 0.16
@@ -34,26 +35,17 @@ def effects() -> dict[Event | str, np.ndarray]:
     return {name: with_peak(wave, loudness * EFFECT_PEAK) for name, (wave, loudness) in sounds.items()}
 
 
-TUNES = {
-    "Arcade/Collector-v0": Tune(
-        beat=0.25,
-        lead="""E5 - . C5 D5 E5 G5 -   A5 - G5 E5 . C5 D5 -   E5 - . G5 E5 D5 C5 -   D5 - - B4 G4 - . .
-                E5 - . C5 D5 E5 A5 -   C6 - A5 G5 . F5 E5 -   F5 - E5 D5 . B4 D5 -   C5 - - . E5 D5 B4 .""",
-        chords=""". C4 . E4 . C4 E4 .   . A3 . F4 . A3 C4 .   . C4 . G4 . C4 E4 .   . B3 . D4 . B3 G4 .
-                  . C4 . E4 . C4 E4 .   . A3 . F4 . A3 C4 .   . A3 . F4 . B3 D4 .   . C4 . E4 . B3 G#3 .""",
-        bass="""A2 - . A2 E3 - A2 .   F2 - . F2 C3 - F2 .   C3 - . C3 G2 - C3 .   G2 - . G2 D3 - G2 .
-                A2 - . A2 E3 - A2 .   F2 - . F2 C3 - F2 .   D3 - . D3 G2 - B2 .   C3 - . C3 E2 - G#2 .""",
-    ),
-}
-"""Background music, by the id of the game that has it."""
+def own_effects(look: Look) -> dict[Event | str, np.ndarray]:
+    """Those that a game brings, as loud as most of ours."""
+    return {kind: with_peak(wave, 0.8 * EFFECT_PEAK) for kind, wave in look.sounds.items()}
 
 
 @functools.cache
 def music(tune: Tune) -> np.ndarray:
     """One turn of a loop. It starts and ends in silence, so it joins up without a click."""
     lead = melody(tune.lead, tune.beat, ROUND, 2.5)
-    chords = melody(tune.chords, tune.beat, REED, 6)
-    bass = melody(tune.bass, tune.beat, BRIGHT, 3)
+    chords = np.resize(melody(tune.chords, tune.beat, REED, 6), len(lead))
+    bass = np.resize(melody(tune.bass, tune.beat, BRIGHT, 3), len(lead))
     tick = hiss(tune.beat, 9000, 30)
     ticks = np.resize(np.concatenate([0.3 * tick, tick]), len(lead))
     echo = np.roll(lead, 3 * len(tick))  # wraps round, as it would be heard in the loop

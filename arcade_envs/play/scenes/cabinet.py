@@ -70,6 +70,6 @@ class Cabinet:
 
     def _prepare(self, game: Game, future: Future[Demo]) -> None:
         try:
-            future.set_result(Demo(game, self._demo_agent(game.name)))
+            future.set_result(Demo(game, self._demo_agent(game.id)))
         except Exception as error:  # raised again in the window's thread
             future.set_exception(error)

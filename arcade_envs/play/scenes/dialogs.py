@@ -24,14 +24,16 @@ class Card(Scene):
 
     def draw_card(self, stage: pygame.Surface, room: int) -> pygame.Rect:
         """Draw the game and the verdict. Returns the area, `room` high, that is left under it."""
-        heading, colour, lines, picture, _ = self.verdict
+        heading, colour, sentences, picture, _ = self.verdict
+        lines = [line for sentence in sentences for line in ui.wrapped(sentence, WIDTH - ui.MARGIN)]
         self._beneath.draw(stage)
         ui.dim(stage)
         picture_height = min(picture.get_height(), PICTURE_HEIGHT) + 14 if picture else 0
         card = pygame.Rect(0, 0, WIDTH, 104 + picture_height + len(lines) * 28 + room)
         card.center = ui.BODY.center
         ui.panel(stage, card, colour)
-        ui.title(stage, heading, (card.centerx, card.top + 48), colour, 5)
+        scale = min(5, 2 * (WIDTH - ui.MARGIN) // ui.text_width(heading or " ")) or 1
+        ui.title(stage, heading, (card.centerx, card.top + 48), colour, scale)
         y = card.top + 84
         if picture:
             ui.picture(stage, picture, pygame.Rect(card.left, y, WIDTH, picture_height - 14), None)

@@ -11,7 +11,7 @@ from arcade_envs.play.app import App
 from arcade_envs.play.scenes.cabinet import Cabinet
 from arcade_envs.play.scores import PLACES, HighScores
 
-LEVEL_NAMES = ("Classic", "Brisk", "Hard", "Fierce")
+DIFFICULTY_NAMES = ("Classic", "Brisk", "Hard", "Fierce")
 TABLE_HEIGHT = 56 + PLACES * ui.LINE
 
 
@@ -32,21 +32,21 @@ class Lobby:
     app: App
     cabinet: Cabinet
     scores: HighScores
-    level: int = 0
+    difficulty: int = 0
     seed: int | None = None
     replay_folder: Path | None = None
-    guests: list[Rival] = field(default_factory=list)
-    """Agents that were loaded to play against."""
+    guests: dict[str, list[Rival]] = field(default_factory=dict)
+    """Agents that were loaded to play against, by the game's id."""
     first_rival: str | None = None
 
     def draw_table(
         self, stage: pygame.Surface, game: Game, area: pygame.Rect, highlight: int | None = None
     ) -> None:
-        """The high scores at the chosen level. With two seats, they count wins over the computer."""
+        """The high scores at the chosen difficulty. With two seats, they count wins over the computer."""
         ui.panel(stage, area)
         heading = "HIGH SCORES" if game.seats == 1 else "WINS IN A ROW"
         ui.write(stage, heading, (area.centerx, area.top + 24), game.look.accent, anchor="center")
-        table = self.scores.table(game, self.level)
+        table = self.scores.table(game, self.difficulty)
         for place in range(PLACES):
             name, score = (table[place].name, f"{table[place].score:,}") if place < len(table) else ("-", "")
             colour = ui.GOLD if place == highlight else ui.WHITE if score else ui.EDGE
@@ -55,5 +55,5 @@ class Lobby:
             ui.write(stage, score, (area.right - 14, y), colour, anchor="midright")
 
 
-def level_name(level: int) -> str:
-    return f"Level {level}: {LEVEL_NAMES[level]}"
+def level_name(difficulty: int) -> str:
+    return f"Difficulty {difficulty}: {DIFFICULTY_NAMES[difficulty]}"

@@ -14,13 +14,8 @@ PITCH = ROW.height + 8
 CREDITS_ROW = pygame.Rect(ROW.left, ROW.top + ROWS * PITCH, ROW.width, 44)
 PREVIEW = pygame.Rect(428, 36, 572, 528)
 
-MODELS = (
-    ("Shooter", "jlongster/canvas-game-bootstrap"),
-    ("Flappy", "KevinMongiello/flappybird"),
-    ("Breakout", "toastrlord/javascript-2d-framework"),
-    ("Spacewar", "luxedo/spacewar-almost-from-scratch"),
-    ("Collector", "VictorHeDev/BobaBae"),
-)
+CREDITS_CARD = pygame.Rect(ui.MARGIN, 180, ui.STAGE.width - 2 * ui.MARGIN, 0)
+CREDIT_LEFT, CREDIT_PITCH, CREDIT_LINES = 200, 34, 9
 
 
 class Menu(Scene):
@@ -42,7 +37,7 @@ class Menu(Scene):
         elif command is Command.CHOOSE:
             self.app.speaker.play("choose")
             is_game = self.row < len(self._games)
-            self.app.push(Start(self._lobby, self._games[self.row]) if is_game else Credits(self.app))
+            self.app.push(Start(self._lobby, self._games[self.row]) if is_game else Credits(self._lobby))
         else:
             super().command(command)
 
@@ -91,30 +86,40 @@ class Menu(Scene):
             stage.fill(ui.NIGHT, thumbnail)
         left = thumbnail.right + 16
         ui.write(stage, game.title.upper()[:13], (left, area.top + 30), accent if chosen else ui.WHITE, 3)
-        best = self._lobby.scores.best(game, self._lobby.level)
+        best = self._lobby.scores.best(game, self._lobby.difficulty)
         note = "1 or 2 players" if game.seats == 2 else f"Best {best:,}" if best else "1 player"
         ui.write(stage, note, (left, area.top + 60), ui.GREY)
 
 
 class Credits(Scene):
+    """Each game's own credit. Up and down scroll a long list."""
+
+    def __init__(self, lobby: Lobby) -> None:
+        super().__init__(lobby.app)
+        self.lines = [
+            ("" if row else game.title[:13], line)
+            for game in lobby.cabinet.games
+            for row, line in enumerate(ui.wrapped(game.look.credit, CREDITS_CARD.width - CREDIT_LEFT - 16))
+        ]
+        self.first = 0
+
     def command(self, command: Command) -> None:
-        if command in (Command.CHOOSE, Command.BACK):
+        if command in VERTICAL:
+            self.first = max(min(self.first + VERTICAL[command], len(self.lines) - CREDIT_LINES), 0)
+        elif command in (Command.CHOOSE, Command.BACK):
             self.app.pop()
 
     def draw(self, stage: pygame.Surface) -> None:
-        middle = ui.STAGE.centerx
-        ui.title(stage, "CREDITS", (middle, 110), ui.GOLD, 7)
-        ui.write(
-            stage, "Our games are modelled on these five, found on GitHub:", (middle, 200), anchor="center"
-        )
-        card = pygame.Rect(middle - 330, 230, 660, 232)
+        ui.title(stage, "CREDITS", (ui.STAGE.centerx, 110), ui.GOLD, 7)
+        shown, card = self.lines[self.first :][:CREDIT_LINES], CREDITS_CARD.copy()
+        card.height = (len(shown) + 1) * CREDIT_PITCH
         ui.panel(stage, card)
-        for row, (game, model) in enumerate(MODELS):
-            ui.write(stage, game, (card.left + 40, card.top + 37 + 40 * row), ui.GOLD)
-            ui.write(stage, model, (card.left + 200, card.top + 37 + 40 * row))
+        for row, (title, line) in enumerate(shown, 1):
+            ui.write(stage, title, (card.left + 24, card.top + row * CREDIT_PITCH), ui.GOLD)
+            ui.write(stage, line, (card.left + CREDIT_LEFT, card.top + row * CREDIT_PITCH))
         words = (
-            "The code, art, lettering and sound were all made for arcade-envs, under the MIT licence. "
+            "The code, art, lettering and sound of arcade-envs were all made for it, under the MIT licence. "
             "It runs on Gymnasium, NumPy, Numba and pygame-ce."
         )
-        ui.paragraph(stage, words, pygame.Rect(card.left, card.bottom + 32, card.width, 0), anchor="midtop")
-        ui.hints(stage, [("ESC", "back")])
+        ui.paragraph(stage, words, card.inflate(-240, 0).move(0, card.height + 32), anchor="midtop")
+        ui.hints(stage, [*[("UP DOWN", "scroll")] * (len(self.lines) > CREDIT_LINES), ("ESC", "back")])

@@ -31,7 +31,7 @@ class Playing(Scene):
         self._lobby, self.game, self._rival, self._painter = lobby, game, rival, painter
         self._players = (0, 1) if rival.is_person else (None,)
         self.match = Match(
-            game, None, rival.agent, seed=lobby.seed, folder=lobby.replay_folder, difficulty=lobby.level
+            game, None, rival.agent, seed=lobby.seed, folder=lobby.replay_folder, difficulty=lobby.difficulty
         )
         self.results: Counter[int] = Counter()
         """With two seats, how often the first won (1), drew (0) and lost (-1)."""
@@ -43,7 +43,7 @@ class Playing(Scene):
         self.waiting = True
         self._shown = self.match.states
         self._aftermath: Iterator[np.ndarray] = iter(())
-        self._best = self._lobby.scores.best(self.game, self._lobby.level)
+        self._best = self._lobby.scores.best(self.game, self._lobby.difficulty)
         self._record_at: int | None = None
         self._claimed_place: int | None = None
 
@@ -91,7 +91,7 @@ class Playing(Scene):
         game, lobby = self.game, self._lobby
         field = ui.picture(stage, self._painter.paint(self._shown), ui.BODY, game.look.accent)
         against = (
-            level_name(lobby.level)
+            level_name(lobby.difficulty)
             if self._rival is COMPUTER
             else f"Against {ui.shortened(self._rival.name, 20)}"
         )
@@ -126,7 +126,7 @@ class Playing(Scene):
 
     def _standing(self) -> str:
         if self.game.seats == 1:
-            return f"Best {max(self._lobby.scores.best(self.game, self._lobby.level), self.unclaimed):,}"
+            return f"Best {max(self._lobby.scores.best(self.game, self._lobby.difficulty), self.unclaimed):,}"
         won, lost = self.results[1], self.results[-1]
         return f"P1 {won} - {lost} P2" if self._rival.is_person else f"Won {won}  Lost {lost}"
 
@@ -137,7 +137,7 @@ class Playing(Scene):
             self.app.push(Dialog(self, Verdict("PAUSED", ui.WHITE), choices, "Resume"))
 
     def _exits(self) -> dict[str, Callable[[], None]]:
-        change = "Change level" if self.game.seats == 1 else "Change opponent"
+        change = "Change difficulty" if self.game.seats == 1 else "Change opponent"
         return {
             change: lambda: self._settle(self.app.pop),
             "All games": lambda: self._settle(lambda: self.app.pop(2)),
@@ -189,12 +189,12 @@ class Playing(Scene):
             self.app.report(f"The replay was not saved: {error}")
 
     def _place(self) -> int | None:
-        return self._lobby.scores.place_for(self.game, self._lobby.level, self.unclaimed)
+        return self._lobby.scores.place_for(self.game, self._lobby.difficulty, self.unclaimed)
 
     def _claim(self, name: str) -> None:
         self._claimed_place = self._place()
         score, self.unclaimed = self.unclaimed, 0
-        self._lobby.scores.add(self.game, self._lobby.level, name, score)
+        self._lobby.scores.add(self.game, self._lobby.difficulty, name, score)
 
     def _settle(self, then: Callable[[], None], verdict: Verdict | None = None) -> None:
         """End the score or the run of wins, asking for a name if it is a high one."""

@@ -1,11 +1,11 @@
-"""A game's start screen: how to play, the level, the opponent and the high scores."""
+"""A game's start screen: how to play, the difficulty, the opponent and the high scores."""
 
 from arcade_envs.core.game import LEVELS, Game
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
 from arcade_envs.play.app import Scene
 from arcade_envs.play.commands import HORIZONTAL, VERTICAL, Command, control_hints
-from arcade_envs.play.scenes.lobby import COMPUTER, FRIEND, LEVEL_NAMES, TABLE_HEIGHT, Lobby
+from arcade_envs.play.scenes.lobby import COMPUTER, DIFFICULTY_NAMES, FRIEND, TABLE_HEIGHT, Lobby
 from arcade_envs.play.scenes.playing import Playing
 
 LEFT = pygame.Rect(ui.MARGIN + 8, 60, 580, 580)
@@ -20,7 +20,7 @@ class Start(Scene):
     def __init__(self, lobby: Lobby, game: Game) -> None:
         super().__init__(lobby.app)
         self._lobby, self.game = lobby, game
-        guests = [guest for guest in lobby.guests if getattr(guest.agent, "game", game.name) == game.name]
+        guests = lobby.guests.get(game.id, [])
         self._rivals = [COMPUTER, FRIEND, *guests] if game.seats == 2 else [COMPUTER]
         self.rival = next((rival for rival in self._rivals if rival.name == lobby.first_rival), COMPUTER)
         self._row = 0
@@ -29,12 +29,12 @@ class Start(Scene):
 
     @property
     def _choices(self) -> list[tuple[str, str]]:
-        """The level means nothing in a duel without the built-in opponent, unless it sets parameters."""
-        level = ("Level", f"{self._lobby.level}  {LEVEL_NAMES[self._lobby.level]}")
+        """The difficulty means nothing in a duel without the built-in opponent, unless it sets parameters."""
+        difficulty = ("Difficulty", f"{self._lobby.difficulty}  {DIFFICULTY_NAMES[self._lobby.difficulty]}")
         if self.game.seats == 1:
-            return [level]
+            return [difficulty]
         matters = self.rival is COMPUTER or any(len(set(param.by_level)) > 1 for param in self.game.params)
-        return [("Against", ui.shortened(self.rival.name, 18)), *[level] * matters]
+        return [("Against", ui.shortened(self.rival.name, 18)), *[difficulty] * matters]
 
     def command(self, command: Command) -> None:
         if command is Command.BACK:
@@ -45,8 +45,9 @@ class Start(Scene):
             self._starting = True
         elif command in VERTICAL and self.game.seats == 2:
             self._row = (self._row + VERTICAL[command]) % len(self._choices)
-        elif self._choices[self._row][0] == "Level":
-            self._lobby.level = (self._lobby.level + (HORIZONTAL.get(command) or -VERTICAL[command])) % LEVELS
+        elif self._choices[self._row][0] == "Difficulty":
+            step = HORIZONTAL.get(command) or -VERTICAL[command]
+            self._lobby.difficulty = (self._lobby.difficulty + step) % LEVELS
         else:
             place = next(index for index, rival in enumerate(self._rivals) if rival is self.rival)
             self.rival = self._rivals[(place + HORIZONTAL[command]) % len(self._rivals)]
@@ -60,6 +61,8 @@ class Start(Scene):
     def draw(self, stage: pygame.Surface) -> None:
         game, accent = self.game, self.game.look.accent
         ui.title(stage, game.title.upper()[:13], LEFT.move(0, 8).topleft, accent, 7, "topleft")
+        if game not in self._lobby.cabinet.games:
+            ui.header(stage, "", accent, f"An older version: {game.id}")
         y = ui.paragraph(stage, game.summary, LEFT.move(0, 82), ui.WHITE)
         y = self._draw_controls(stage, y + 14)
         self._draw_legend(stage, y + 12)
@@ -85,7 +88,7 @@ class Start(Scene):
         if self.rival is COMPUTER:
             self._lobby.draw_table(stage, game, TABLE)
         rows = [("UP DOWN", "choose")] * (len(self._choices) > 1)
-        change = ("LEFT RIGHT", "change" if game.seats == 2 else "level")
+        change = ("LEFT RIGHT", "change" if game.seats == 2 else "difficulty")
         ui.hints(stage, [*rows, change, ("ENTER", "start"), ("ESC", "all games")])
 
     def _draw_controls(self, stage: pygame.Surface, top: int) -> int:

@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from arcade_envs.core.events import Event
 from arcade_envs.core.game import Game, State
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
-from arcade_envs.play.match import events_now
 from arcade_envs.play.scenes.lobby import Rival
 
 
@@ -19,26 +17,30 @@ class Verdict(NamedTuple):
     happy: bool = False
 
 
+ALONE = {"won": ("WELL DONE", ""), "lost": ("GAME OVER", ""), "time": ("TIME'S UP", "")}
+IN_A_DUEL = {
+    "won": ("YOU WIN", ""),
+    "lost": ("YOU LOSE", ""),
+    "draw": ("DRAW", ""),
+    "time": ("DRAW", "Time ran out."),
+}
+
+
 def verdict_on(game: Game, state: State, rival: Rival, painter: Painter) -> Verdict:
-    score = int(state.score)
+    look, score = game.look, int(state.score)
     if game.seats == 2:
-        if score == 0:
-            return Verdict(
-                "DRAW", ui.BLUE, ("Time ran out." if state.truncated else "You went down together.",)
-            )
-        if rival.is_person:
+        if score and rival.is_person:
             return Verdict(f"PLAYER {1 if score > 0 else 2} WINS", ui.GOLD, happy=True)
-        return Verdict("YOU WIN", ui.GOLD, happy=True) if score > 0 else Verdict("YOU LOSE", ui.RED)
-    line = f"Score {score:,}"
-    if game.has_success and game.look.endings:
-        picture = painter.sprite(game.look.endings[int(state.success)])
-        if state.success:
-            return Verdict("DELIGHTED!", ui.GOLD, (line, "Your friend could not be happier."), picture, True)
-        return Verdict("NOT ENOUGH", ui.BLUE, (line, "Your friend had hoped for more."), picture)
-    if state.truncated:
-        return Verdict("TIME'S UP", ui.GOLD, (line,), happy=not game.has_success)
-    last_events = events_now(state)
-    cleared = Event.KILL in last_events and Event.DEATH not in last_events  # it ended on the last target
-    if state.success if game.has_success else cleared:
-        return Verdict("WELL DONE", ui.GOLD, (line,), happy=True)
-    return Verdict("GAME OVER", ui.RED, (line,))
+        outcome = "won" if score > 0 else "lost" if score < 0 else "time" if state.truncated else "draw"
+        heading, sentence = {**IN_A_DUEL, **look.ending_text}[outcome]
+        colour = {"won": ui.GOLD, "lost": ui.RED}.get(outcome, ui.BLUE)
+        return Verdict(heading, colour, (sentence,), happy=score > 0)
+
+    has_goal = bool(look.won or game.has_success)
+    won = bool(look.won(state) if look.won else game.has_success and state.success)
+    outcome = "won" if won else "time" if state.truncated else "lost"
+    heading, sentence = {**ALONE, **look.ending_text}[outcome]
+    picture = painter.sprite(look.endings[won]) if has_goal and look.endings else None
+    colour = ui.GOLD if outcome != "lost" else ui.BLUE if picture else ui.RED
+    survived = outcome == "time" and not has_goal
+    return Verdict(heading, colour, (f"Score {score:,}", sentence), picture, won or survived)
