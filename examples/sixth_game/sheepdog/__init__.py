@@ -2,4 +2,4 @@
 
 from arcade_envs import register_game
 
-register_game("Example/Sheepdog-v0", "sheepdog.game:GAME")
+register_game("Example/Sheepdog-v0", "sheepdog.game:GAME", baselines="sheepdog.baselines")

@@ -6,6 +6,7 @@ from arcade_envs.kit import Canvas, Controls, Event, Observation, Param, Picture
 WIDTH, HEIGHT, HEDGE = 560, 420, 16.0
 PEN_X, PEN_Y, PEN_RADIUS = 440.0, 210.0, 70.0
 FLOCK, DAY_FRAMES = 5, 3600
+GOOD_DAY = 10  # sheep in the pen
 DOG_SPEED, BOLT_SPEED = 3.0, 4.0
 SCARE, BARK = 80.0, 170.0  # how near the dog frightens sheep, when quiet and when barking
 
@@ -45,7 +46,7 @@ def walk(body: State, dx: float, dy: float, speed: float) -> None:
 def tick(s: State, controls: Controls) -> float:
     walk(s, controls.x, controls.y, DOG_SPEED)
     if controls.fire and not s.barking:
-        kit.note(s, Event.JUMP, s.x, s.y)  # the arcade has a sound for each kind of event
+        kit.note(s, Event.JUMP, s.x, s.y)  # LOOK makes this event sound like a bark
     s.barking = controls.fire
     reward = 0.0
     for index in range(FLOCK):
@@ -109,6 +110,30 @@ def draw(s: State, canvas: Canvas, seat: int) -> None:
     kit.rect(canvas, 0, 0, WIDTH * max(1 - s.frame / DAY_FRAMES, 0.0), 7, 0xFFD040)
 
 
+MUSIC = kit.Tune(
+    beat=0.2,
+    lead="""G4 - B4 D5 - B4   C5 - E5 D5 - .   B4 - G4 A4 B4 C5   B4 - - A4 - .
+            G4 - B4 D5 - G5   E5 - C5 D5 - .   C5 B4 A4 B4 - F#4   G4 - - - - .""",
+    bass="G2 - . D3 - .   C3 - . G2 - .   G2 - . E3 - .   D3 - . D2 - .",
+)
+WOOF = kit.tone(420, 170, 0.13, kit.BRIGHT) + 0.4 * kit.hiss(0.13, 1800)
+
+LOOK = kit.Look(
+    draw,
+    background=meadow,
+    small_background=0x183818,
+    sheet=SHEET,
+    accent=(150, 220, 110),
+    music=MUSIC,
+    sounds={Event.JUMP: WOOF},
+    won=lambda s: s.score >= GOOD_DAY,
+    ending_text={
+        "won": ("GOOD DOG!", "The flock is safe for the night."),
+        "lost": ("SUNSET", f"The shepherd had hoped for {GOOD_DAY} sheep in the pen."),
+    },
+    credit="Made as an example for arcade-envs",
+)
+
 GAME = kit.Game(
     id="Example/Sheepdog-v0",
     summary="Herd the flock into the pen before sunset.",
@@ -122,6 +147,6 @@ GAME = kit.Game(
     reset=reset,
     tick=tick,
     observe=observe,
-    look=kit.Look(draw, meadow, small_background=0x183818, sheet=SHEET, accent=(150, 220, 110)),
+    look=LOOK,
     analogue="xy",
 )

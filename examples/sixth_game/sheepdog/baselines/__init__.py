@@ -1,0 +1,1 @@
+"""Sheepdog's baselines."""
