@@ -134,7 +134,7 @@ def header(stage: pygame.Surface, name: str, colour: Colour, middle: str = "", r
 
 def headline(stage: pygame.Surface, text: str, frame: int) -> None:
     """Glowing news in the middle of the header, where it hides nothing of a game under way."""
-    stage.fill(NIGHT, HEADER.inflate(-620, 0))
+    stage.fill(NIGHT, HEADER.inflate(-688, 0))
     write(stage, text, HEADER.move(0, 2).center, glow(frame), 3, "center")
 
 

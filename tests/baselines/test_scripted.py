@@ -76,6 +76,27 @@ def test_any_numbers_give_an_action(game, data):
     assert 0 <= load("scripted", game).predict(observation)[0] < len(rules.actions)
 
 
+def test_it_plays_from_the_newest_of_a_stack():
+    plain = evaluate(load("scripted", "collector"), "collector", 2)
+    stacked = evaluate(load("scripted", "collector", frame_stack=3), "collector", 2)
+    assert stacked.options["frame_stack"] == 3
+    assert stacked.scores.tolist() == plain.scores.tolist()
+
+
+def test_it_adapts_to_a_frame_skip_again_and_again_and_after_pickling():
+    observations = observations_in_play("flappy")
+    agent = pickle.loads(pickle.dumps(load("scripted", "flappy").fitted_to({})))
+    actions = {}
+    for frameskip in (12, 1):
+        agent = agent.fitted_to({"frameskip": frameskip})
+        actions[frameskip] = agent.predict(observations)[0].tolist()
+        assert (
+            actions[frameskip]
+            == load("scripted", "flappy", frameskip=frameskip).predict(observations)[0].tolist()
+        )
+    assert actions[12] != actions[1]
+
+
 def test_nan_is_refused():
     agent = load("scripted", "breakout")
     with pytest.raises(ValueError, match="NaN"):

@@ -1,5 +1,6 @@
 """Every screen of `play`, reached with the keys that a player would press."""
 
+import dataclasses
 import itertools
 import json
 
@@ -9,18 +10,22 @@ import pytest
 from arcade_agents import load
 from arcade_envs import game_names, load_game, replay
 from arcade_envs.games.spacewar.rules import add_shot
+from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
+from arcade_envs.play import launch
 from arcade_envs.play.app import Pace
 from arcade_envs.play.launch import arcade
 from arcade_envs.play.match import Match
 from arcade_envs.play.pilot import Pilot
+from arcade_envs.play.scenes.cabinet import Cabinet
 from arcade_envs.play.scenes.lobby import COMPUTER
+from arcade_envs.play.scenes.menu import CREDIT_LINES
 from arcade_envs.play.scenes.verdict import verdict_on
 from arcade_envs.play.scores import HighScores
 
 
-def table(data_folder, game, level=0):
-    return HighScores(data_folder, pytest.fail).table(load_game(game), level)
+def table(data_folder, game, difficulty=0):
+    return HighScores(data_folder, pytest.fail).table(load_game(game), difficulty)
 
 
 def play_like(agent, driver, frames):
@@ -205,6 +210,36 @@ def test_clearing_the_wall_is_no_game_over(agent, heading):
     while not match.over:
         match.advance()
     assert verdict_on(match.game, match.states[0], COMPUTER, None).heading == heading
+
+
+def test_a_game_with_pictures_for_its_endings_gets_none_of_collectors_words():
+    game = load_game("collector")
+    game = dataclasses.replace(game, look=dataclasses.replace(game.look, ending_text={}))
+    state = np.zeros(1, game.state)[0]
+    state.terminated = True
+    verdict = verdict_on(game, state, COMPUTER, Painter(load_game("collector")))
+    assert (verdict.heading, "".join(verdict.lines)) == ("GAME OVER", "Score 0")
+    assert verdict.picture is not None
+    with pytest.raises(ValueError, match="unknown outcome 'win'"):
+        dataclasses.replace(game.look, ending_text={"win": ("HOORAY", "")})
+
+
+def test_every_duel_offers_its_own_agents_and_a_long_list_of_credits_scrolls(drive, monkeypatch):
+    duel = load_game("spacewar")
+    look = dataclasses.replace(duel.look, credit="word " * 100 + "last")
+    games = {"spacewar": duel, "duel": dataclasses.replace(duel, id="Test/Duel-v0", look=look)}
+    monkeypatch.setattr(launch, "game_names", lambda: list(games))
+    monkeypatch.setattr(launch, "load_game", games.get)
+    monkeypatch.setattr(Cabinet, "demo", lambda self, game: None)  # so that the copy is not compiled
+    driver = drive(arcade(house_opponents=lambda game: {f"of {game}": object()}))
+    for game in games.values():
+        driver.tap("return", "left")
+        assert driver.scene.rival.name == f"of {game.id}"
+        driver.tap("escape", "down")
+    driver.tap("return", *["down"] * 5)
+    credits = driver.scene
+    assert credits.lines[0] == ("Spacewar", duel.look.credit)
+    assert credits.lines[credits.first :][CREDIT_LINES - 1][1].endswith("last")
 
 
 def end_duel(driver, *lost):

@@ -1,12 +1,14 @@
 """The synthesised sounds, measured."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 from arcade_agents import load
 from arcade_envs import game_names, load_game
 from arcade_envs.core.events import Event
-from arcade_envs.core.sounds import RATE
+from arcade_envs.core.sounds import RATE, Tune
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play.audio import synth
 from arcade_envs.play.audio.sound import EFFECT_CHANNELS, Speaker
@@ -66,6 +68,24 @@ def test_music_plays_with_its_game_and_mute_stops_everything(drive, monkeypatch)
     assert not pygame.mixer.get_busy()
     driver.tap("m")
     assert pygame.mixer.Channel(0).get_busy()
+
+
+def test_a_games_own_sound_takes_the_place_of_the_arcades(unseen):
+    plain = load_game("flappy")
+    look = dataclasses.replace(plain.look, sounds={Event.FLAP: synth.tone(440, 440, 2.0)})
+    speaker = Speaker()
+    for game, seconds in ((dataclasses.replace(plain, look=look), 2.0), (plain, 0.09)):
+        pygame.mixer.stop()
+        speaker.set_music(game)
+        speaker.play(Event.FLAP)
+        assert pygame.mixer.Channel(1).get_sound().get_length() == pytest.approx(seconds, abs=0.001)
+    speaker.close()
+
+
+def test_a_tune_needs_only_a_lead_and_a_wrong_note_is_refused():
+    assert len(synth.music(Tune(0.5, "C4 D4 E4", bass="C2 G2"))) == 1.5 * RATE
+    with pytest.raises(ValueError, match="Bb4"):
+        synth.music(Tune(0.5, "C4 Bb4"))
 
 
 def test_no_audio_device_is_silence_without_complaint(monkeypatch, capfd):

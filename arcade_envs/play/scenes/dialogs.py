@@ -25,7 +25,7 @@ class Card(Scene):
     def draw_card(self, stage: pygame.Surface, room: int) -> pygame.Rect:
         """Draw the game and the verdict. Returns the area, `room` high, that is left under it."""
         heading, colour, sentences, picture, _ = self.verdict
-        lines = [line for sentence in sentences for line in ui.wrapped(sentence, WIDTH - ui.MARGIN)]
+        lines = [line for sentence in sentences for line in ui.wrapped(sentence, WIDTH - 2 * ui.MARGIN)]
         self._beneath.draw(stage)
         ui.dim(stage)
         picture_height = min(picture.get_height(), PICTURE_HEIGHT) + 14 if picture else 0
