@@ -1,5 +1,6 @@
 """The one recorder, for people, agents and users' own loops."""
 
+import dataclasses
 import functools
 import os
 import zlib
@@ -12,7 +13,6 @@ from gymnasium import wrappers
 
 from arcade_envs.core.game import Game
 from arcade_envs.engine.kernels import BUILT_IN
-from arcade_envs.engine.options import Options
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
 from arcade_envs.replay.storage import SUFFIX, encode
@@ -161,17 +161,15 @@ def _game_env_in(env: Any) -> ArcadeEnv:
 
 
 def _options_of(env: ArcadeEnv) -> dict[str, Any]:
-    """The level and parameters come from the state, since `reset` and `configure` can change them."""
-    level, values = int(env.state.difficulty), env.state.params
+    """The difficulty and parameters come from the state, since `reset` and `configure` can change them."""
+    difficulty, values = int(env.state.difficulty), env.state.params
     changed = {
         param.name: values[param.name].item()
         for param in env.game.params
-        if values[param.name] != param.by_level[level]
+        if values[param.name] != param.by_level[difficulty]
     }
-    options = {name: getattr(env.engine.options, name) for name in STORED_OPTIONS}
-    options.update(difficulty=level, params=changed or None)
-    defaults = Options()
-    return {name: value for name, value in options.items() if value != getattr(defaults, name)}
+    options = dataclasses.replace(env.engine.options, difficulty=difficulty, params=changed or None)
+    return {name: value for name, value in options.changed().items() if name in STORED_OPTIONS}
 
 
 @functools.cache

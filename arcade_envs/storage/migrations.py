@@ -47,6 +47,11 @@ def _settings_from_1(document: Document) -> Document:
     return _without_ignored_options(document) | {"game": first}
 
 
+def _result_from_1(document: Document) -> Document:
+    """Version 1 was scored on the training levels. The sweep works out the held-out `scores`."""
+    return document | {"scores": None, "training_scores": document.get("scores")}
+
+
 def _replay_from_1(document: Document) -> Document:
     return _without_ignored_options(document) | {"rival_per_frame": False}
 
@@ -64,6 +69,7 @@ def _without_ignored_options(document: Document) -> Document:
 STEPS: dict[tuple[str, int], Callable[[Document], Document]] = {
     ("agent", 1): _agent_from_1,
     ("settings", 1): _settings_from_1,
+    ("result", 1): _result_from_1,
     ("replay", 1): _replay_from_1,
 }
 """By the format's name and the version that the step starts from."""

@@ -9,7 +9,9 @@ import pytest
 import torch
 
 from arcade_agents import evaluate, load, train
-from arcade_agents.sweep import plan_sweep, run_sweep
+from arcade_agents.sweep import Result, plan_sweep, run_sweep
+from arcade_agents.sweep.results import finished
+from arcade_agents.sweep.summary import grouped
 from arcade_agents.training.folder import read_settings
 from arcade_agents.training.learner import Learner
 from arcade_agents.training.sb3.checkpoint import restore_checkpoint
@@ -67,7 +69,7 @@ def test_a_run_resumes_from_where_it_stopped(name, files):
     assert load(folder / "latest.safetensors").provenance["steps"] == 2048
 
 
-def test_a_sweep_keeps_its_finished_jobs(files):
+def released_sweep(steps=512, episodes=4, **changes):
     recipe = {
         "n_envs": 4,
         "n_steps": 128,
@@ -75,13 +77,42 @@ def test_a_sweep_keeps_its_finished_jobs(files):
         "value_layers": [8],
         "validation_episodes": 2,
     }
-    jobs = plan_sweep(
-        ["collector"], steps=512, seeds=[0], vary={"num_levels": [0, 1]}, hyperparameters=recipe, episodes=4
+    recipe = {name: value for name, value in (recipe | changes).items() if value is not None}
+    vary = {"num_levels": [0, 1]}
+    return plan_sweep(
+        ["collector"], steps=steps, seeds=[0], vary=vary, hyperparameters=recipe, episodes=episodes
     )
-    results = run_sweep(jobs, files / "sweep", on_result=lambda *_: pytest.fail("a job was trained again"))
-    assert [result.scores.tolist() for result in results] == [
-        job["scores"] for job in EXPECTED["sweep"].values()
-    ]
+
+
+def test_a_sweep_keeps_its_finished_jobs_and_scores_them_on_held_out_levels(files):
+    before = sorted((files / "sweep").glob("[!.]*"))
+    stored = [job["scores"] for job in EXPECTED["sweep"].values()]
+    for _ in range(2):
+        unlimited, limited = results = run_sweep(
+            released_sweep(), files / "sweep", on_result=lambda *_: pytest.fail("a job was trained again")
+        )
+        assert [result.folder.name for result in results] == list(EXPECTED["sweep"])
+        assert (unlimited.scores.tolist(), unlimited.training_scores) == (stored[0], None)
+        held_out = evaluate(load(limited.folder), "collector", 4, num_levels=0, start_level=1)
+        assert limited.training_scores.tolist() == stored[1] != held_out.scores.tolist()
+        assert limited.scores.tolist() == held_out.scores.tolist()
+    assert sorted((files / "sweep").glob("[!.]*")) == before
+
+
+@pytest.mark.parametrize(
+    "changes", [{"steps": 640}, {"episodes": 5}, {"n_envs": 8}, {"n_envs": None}, {"gamma": 0.5}], ids=str
+)
+def test_a_released_result_is_not_taken_for_another_job(files, changes):
+    assert not list(finished(released_sweep(**changes), files / "sweep" / "jobs"))
+
+
+def test_seeds_that_trained_with_other_defaults_are_not_pooled(files):
+    path = files / "sweep" / "jobs" / next(iter(EXPECTED["sweep"])) / "settings.json"
+    path.write_text(path.read_text().replace('"gamma": 0.98', '"gamma": 0.5'))
+    [(job, old)] = finished(released_sweep()[:1], files / "sweep" / "jobs")
+    assert old.job.settings.recipe["gamma"] == 0.5
+    groups = grouped([old, Result(job, files, old.scores)])
+    assert [group.setting for group in groups] == ["num_levels=0 (0.1.0 recipe)", "num_levels=0"]
 
 
 @pytest.mark.parametrize("name", EXPECTED["replays"])

@@ -20,6 +20,7 @@ import psutil
 import pytest
 
 from arcade_agents import evaluate, load
+from arcade_agents.evaluation.result import format_score
 from arcade_agents.sweep import plan_sweep, run_sweep
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -126,9 +127,65 @@ def test_finished_jobs_are_skipped_and_pooled(swept, jobs, tmp_path, command, ti
     assert code == 0
     assert "12.0" in printed
     assert "-13.4 to 37.4" in printed  # 12.706 standard errors of 2, on one degree of freedom
-    path.write_text('{"version": 2}')
-    code, printed = command(*words, "--vary", "params.gravity=.25", *fixed)
-    assert (code, "version 2" in printed) == (1, True)
+    for damage, cause in [('{"version": 99}', "version 99"), ("", "is empty"), ('{"version": 2}', "Delete")]:
+        path.write_text(damage)
+        code, printed = command(*words, "--vary", "params.gravity=.25", *fixed)
+        assert (code, cause in printed, path.read_text()) == (1, True, damage)
+        assert [row["mean"] for row in rows_of(out)] == ["10.0", ""]
+
+
+def test_a_job_is_scored_on_held_out_levels_with_its_own_beside(tiny, tmp_path):
+    options = {"num_levels": 1, "start_level": 5}
+    jobs = plan_sweep(["collector"], steps=256, seeds=[0], options=options, hyperparameters=tiny, episodes=4)
+    [result] = run_sweep(jobs, tmp_path)
+    own = evaluate(load(result.folder), "collector", 4, **options)
+    held_out = evaluate(load(result.folder), "collector", 4, num_levels=0, start_level=6)
+    assert result.scores.tolist() == held_out.scores.tolist() != own.scores.tolist()
+    assert result.training_scores.tolist() == own.scores.tolist()
+    [row] = rows_of(tmp_path)
+    assert (float(row["mean"]), float(row["training_mean"])) == (held_out.mean, own.mean)
+    assert f"<td>{format_score(own.mean)}</td></tr>" in (tmp_path / "report.html").read_text()
+    assert not list(tmp_path.glob(".arcade-envs-*"))
+
+
+def test_a_damaged_log_costs_only_its_curve(swept, jobs, tmp_path):
+    out = shutil.copytree(swept[0], tmp_path / "again")
+    (out / "jobs" / jobs[2].name / "progress.csv").unlink()
+    (out / "jobs" / jobs[3].name / "progress.csv").write_bytes(b"\xff" * 200_000)
+    assert [result.error for result in run_sweep(jobs[2:], out)] == [None, None]
+
+
+@pytest.mark.parametrize("theirs", [[], ["cleaning.txt"]])
+def test_a_folder_of_the_users_is_refused_even_if_it_has_jobs(jobs, tmp_path, theirs):
+    (tmp_path / "jobs").mkdir()
+    for path in (tmp_path / "results.csv", *(tmp_path / "jobs" / name for name in theirs)):
+        path.write_text("mine")
+    with pytest.raises(FileExistsError, match="holds no sweep"):
+        run_sweep(jobs, tmp_path)
+    assert (tmp_path / "results.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_the_report_goes_beside_the_users_files_and_locked_ones(swept, jobs, tmp_path, monkeypatch, locked):
+    out = shutil.copytree(swept[0], tmp_path / "again")
+    files, pages, os_open = [out / name for name in ("report.html", "results.csv", "curves.png")], [], os.open
+
+    def open_unless_locked(path, *arguments, **keywords):
+        if Path(path) in files:
+            raise PermissionError(13, "The file is being used by another process")
+        return os_open(path, *arguments, **keywords)
+
+    if locked:
+        monkeypatch.setattr(os, "open", open_unless_locked)
+    else:
+        for path in files:
+            path.write_text("mine")
+    before = [path.read_bytes() for path in files]
+    run_sweep(jobs[3:], out, on_report=pages.append)
+    assert [path.read_bytes() for path in files] == before
+    assert pages == [out / "report-0001.html"]
+    assert "results-0001.csv has a row" in pages[0].read_text()
+    assert jobs[3].name in (out / "results-0001.csv").read_text()
 
 
 @pytest.mark.parametrize(
@@ -136,7 +193,7 @@ def test_finished_jobs_are_skipped_and_pooled(swept, jobs, tmp_path, command, ti
     [
         ("--seeds 3-1", "--seeds takes"),
         ("--seeds 0-9999", "number of jobs"),
-        ("--levels 4", "a level must be"),
+        ("--levels 4", "a difficulty must be"),
         ("--vary gamma", "NAME=A,B"),
         ("--vary gama=0.9,0.99", "Did you mean 'gamma'"),
         ("--vary policy_layers=[64,64],[0]", "each of policy_layers"),
@@ -155,8 +212,17 @@ def test_a_mistake_stops_the_sweep_before_any_job(words, cause, command):
 def test_a_ray_address_where_nothing_listens_is_refused(jobs, tmp_path):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        with pytest.raises(ConnectionError, match="no Ray cluster answers"):
+        with pytest.raises(ConnectionError, match=r"no Ray cluster answers.*ray://HOST:10001"):
             run_sweep(jobs, tmp_path, ray=f"127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def test_a_machine_that_is_not_a_node_is_told_the_client_address(jobs, tmp_path, monkeypatch):
+    def refuse(address, **_):  # as Ray does when it finds no node on this machine
+        raise ConnectionError(f"Failed to connect to Ray cluster at {address}")
+
+    monkeypatch.setattr("ray.init", refuse)
+    with socket.create_server(("127.0.0.1", 0)) as head, pytest.raises(ConnectionError, match="ray://HOST"):
+        run_sweep(jobs, tmp_path, ray=f"127.0.0.1:{head.getsockname()[1]}")
 
 
 @contextlib.contextmanager
@@ -245,6 +311,29 @@ def test_local_workers_open_no_port_and_a_lost_ones_job_is_retried(undisturbed, 
         worker.kill()
         assert sweep.wait(240) == 0, log.read_text()
     check_same_results(tmp_path / "out", undisturbed)
+
+
+@pytest.mark.slow
+def test_workers_end_with_a_sweep_that_is_killed(tmp_path):
+    log, out = tmp_path / "log", tmp_path / "out"
+    with started(sweep_words(out, "--workers", 2, "--steps", 10**10), log) as sweep:
+        wait_for(lambda: training_worker([sweep]), sweep, log)
+        members = family([sweep])
+        sweep.kill()
+        sweep.wait()
+        deadline = time.monotonic() + 60
+        while (alive := list(filter(is_alive, members))) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for member in alive:
+            member.kill()
+    assert not alive
+    assert {path.name for path in out.rglob("*")} <= {".lock", "jobs"}
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @pytest.mark.slow

@@ -37,12 +37,15 @@ def sweep(
     out: Annotated[Path, typer.Option(help="The sweep's folder. Jobs finished there are skipped.")] = Path(
         "runs/sweep"
     ),
-    workers: Annotated[int | None, typer.Option(help="Jobs at once (one a core unless given).")] = None,
-    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="Jobs at once (one for each usable CPU unless given).")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, such as ray://HOST:10001.")
+    ] = None,
 ) -> None:
-    """Train and evaluate over games, seeds, levels and settings, and write one report."""
+    """Train and evaluate over games, seeds, difficulties and settings, and write one report."""
     from arcade_agents.sweep import plan_sweep, run_sweep
-    from arcade_agents.sweep.runner import REPORT_NAME
     from arcade_agents.training.api import require_training
 
     require_training()
@@ -60,9 +63,10 @@ def sweep(
     )
     exit_on_sigterm()
     say(f"Jobs: {len(jobs):,}. Any that {out} already holds are skipped.", errors)
-    results = run_sweep(jobs, out, workers=workers, ray=ray, on_result=_announce)
+    pages: list[Path] = []
+    results = run_sweep(jobs, out, workers=workers, ray=ray, on_result=_announce, on_report=pages.append)
     _print_table(results)
-    say(f"The report is {out / REPORT_NAME}")
+    say(f"The report is {pages[0]}")
     if failed := sum(result.error is not None for result in results):
         say(f"{failed:,} of {len(results):,} jobs failed. The same command tries them again.", errors)
         raise typer.Exit(1)
@@ -98,19 +102,23 @@ def _announce(result: "Result", remaining: int) -> None:
 
     job = result.job
     verdict = f"failed: {result.error}" if result.error else f"scored {format_score(result.scores.mean())}"
-    title = f"{job.settings.game}, level {job.level}, {setting_of(job)}, seed {job.settings.seed}"
+    if result.training_scores is not None:
+        verdict += f" on held-out levels, and {format_score(result.training_scores.mean())} on its own"
+    title = f"{job.task.name}, difficulty {job.level}, {setting_of(result)}, seed {job.settings.seed}"
     say(f"[{remaining:,} left] {title} {verdict}", errors)
 
 
 def _print_table(results: "list[Result]") -> None:
-    from arcade_agents.sweep.summary import HEADINGS, INTERVAL_NOTE, grouped
+    from arcade_agents.sweep.summary import grouped, table_of
 
+    (headings, *rows), note = table_of(grouped(results))
     table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
-    for heading in HEADINGS:
+    for heading in headings:
         words = heading in ("Game", "Setting")
-        table.add_column(heading, justify="left" if words else "right", overflow="fold", no_wrap=not words)
-    for group in grouped(results):
-        table.add_row(*map(Text, group.cells()))
+        title = heading.replace(" levels", "\nlevels")
+        table.add_column(title, justify="left" if words else "right", overflow="fold", no_wrap=not words)
+    for row in rows:
+        table.add_row(*map(Text, row))
     if table.rows:
         console.print(table)
-        console.print(INTERVAL_NOTE)
+        console.print(note)

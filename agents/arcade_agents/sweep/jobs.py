@@ -1,6 +1,7 @@
 """A sweep's jobs, and the one function that runs a job wherever it is sent."""
 
 import dataclasses
+import functools
 import hashlib
 import itertools
 import json
@@ -11,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gymnasium.envs.registration import parse_env_id
+
 import arcade_agents
 import arcade_envs
 from arcade_agents.evaluation.episodes import MAX_EPISODES
@@ -19,6 +22,7 @@ from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
 from arcade_envs.engine.options import Options
+from arcade_envs.engine.task import Task
 
 MAX_JOBS = 10_000
 _OPTION_NAMES = {option.name for option in dataclasses.fields(Options)}
@@ -30,26 +34,39 @@ class Job:
     hyperparameters: dict[str, Any]
     """Those that were asked for; the settings hold the whole recipe."""
     level: int
+    """The difficulty that it is scored at."""
     episodes: int
     varied: dict[str, Any]
     release: str = arcade_envs.__version__
 
-    @property
+    @functools.cached_property
+    def task(self) -> Task:
+        """On its training levels. It is scored on `task.held_out()`."""
+        return Task(self.settings.game, {**self.settings.options, "difficulty": self.level})
+
+    @functools.cached_property
+    def course(self) -> list[Any]:
+        """All that decides the result, apart from the recipe."""
+        settings = self.settings
+        options, budget = Options.parse(settings.options).changed(), dataclasses.asdict(settings.budget)
+        return [self.task.game, settings.algo, settings.seed, budget, options, self.level, self.episodes]
+
+    @functools.cached_property
     def name(self) -> str:
         """Ends in a digest of all that decides the result, so only the very same job counts as finished."""
-        settings = dataclasses.replace(self.settings, command="")
-        whole = json.dumps([dataclasses.asdict(settings), self.level, self.episodes], sort_keys=True)
-        digest = hashlib.sha256(whole.encode()).hexdigest()[:10]
-        return f"{settings.game}-level{self.level}-seed{settings.seed}-{digest}"
+        whole = json.dumps([self.course, dict(self.settings.recipe)], sort_keys=True)
+        return f"{self.label('difficulty')}-{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
+
+    def label(self, word: str) -> str:
+        return f"{parse_env_id(self.task.game)[1].lower()}-{word}{self.level}-seed{self.settings.seed}"
 
 
 @dataclass(frozen=True)
 class Outcome:
     """What a worker sends back: the run's files travel with it, so no file system is shared."""
 
-    scores: list[float] = field(default_factory=list)
-    steps: int = 0
-    seconds: float = 0.0
+    measures: dict[str, Any] = field(default_factory=dict)
+    """What goes into its result.json."""
     files: dict[str, bytes] = field(default_factory=dict)
     error: str | None = None
 
@@ -71,7 +88,7 @@ def plan_sweep(
     budget = Budget.given(seconds, steps)
     vary, options, hyperparameters = dict(vary or {}), dict(options or {}), dict(hyperparameters or {})
     if "difficulty" in options | vary:
-        raise ValueError("a sweep takes its difficulties as levels (--levels)")
+        raise ValueError("a sweep takes its difficulties from --levels (in Python, levels=)")
     for name, values in {"games": games, "seeds": seeds, "levels": levels, **vary}.items():
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
             raise ValueError(f"{name} must be a list of one or more values, not {values!r}")
@@ -83,7 +100,7 @@ def plan_sweep(
     jobs: dict[str, Job] = {}
     for game, level, *values, seed in itertools.product(*axes):
         varied = dict(zip(vary, values, strict=True))
-        level = check_int("a level", level, 0, LEVELS - 1)
+        level = check_int("a difficulty", level, 0, LEVELS - 1)
         its_options, overrides = _apply(varied, options, hyperparameters)
         its_options.setdefault("num_threads", 1)
         if "levels" not in overrides:  # otherwise it trains on those, and is only scored on this one
@@ -111,14 +128,15 @@ def _apply(
     return options, hyperparameters
 
 
-def run_job(job: Job) -> Outcome:
-    settings = job.settings
+def run_job(job: Job, scratch: Path | None = None) -> Outcome:
+    """Trains in a temporary folder, which is made in `scratch` if that is given."""
+    settings, held_out = job.settings, job.task.held_out()
     try:
         if job.release != arcade_envs.__version__:
             raise ValueError(f"the worker has arcade-envs {arcade_envs.__version__}, not {job.release}")
-        with tempfile.TemporaryDirectory(prefix="arcade-envs-") as folder:
+        with tempfile.TemporaryDirectory(prefix="arcade-envs-", dir=scratch) as folder:
             run = arcade_agents.train(
-                settings.game,
+                job.task.game,
                 **dataclasses.asdict(settings.budget),
                 seed=settings.seed,
                 out=folder,
@@ -126,13 +144,21 @@ def run_job(job: Job) -> Outcome:
                 options=settings.options,
                 hyperparameters=job.hyperparameters,
             )
-            options: dict[str, Any] = settings.options | {"difficulty": job.level}
-            scores = arcade_agents.evaluate(
-                arcade_agents.load(run), settings.game, job.episodes, **options
-            ).scores
-            files = {
-                path.name: path.read_bytes() for path in Path(folder).iterdir() if path.name != LOCK_NAME
+            measures = {
+                "steps": run.steps,
+                "seconds": run.seconds,
+                "scores": score(run.folder, held_out, job.episodes),
+                "training_scores": None
+                if held_out == job.task
+                else score(run.folder, job.task, job.episodes),
             }
+            files = {path.name: path.read_bytes() for path in run.folder.iterdir() if path.name != LOCK_NAME}
     except Exception as error:  # one job's fault must not end the others
         return Outcome(error=f"{type(error).__name__}: {error}")
-    return Outcome(scores.tolist(), run.steps, run.seconds, files)
+    return Outcome(measures, files)
+
+
+def score(run: Path, task: Task, episodes: int) -> list[float]:
+    """The levels are always named, or `evaluate` would choose held-out ones itself."""
+    options: dict[str, Any] = {"num_levels": 0, "start_level": 0, **task.options, "num_threads": 1}
+    return arcade_agents.evaluate(arcade_agents.load(run), task.game, episodes, **options).scores.tolist()

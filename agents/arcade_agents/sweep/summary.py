@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from arcade_agents.evaluation.result import CONFIDENCE, Evaluation, format_score
-from arcade_agents.sweep.jobs import Job
-from arcade_agents.sweep.runner import Result
+from arcade_agents.sweep.results import Result
+from arcade_envs.core.registry import game_name
 from arcade_envs.engine.task import as_text
 
-HEADINGS = ("Game", "Level", "Setting", "Seeds", "Mean", "95% interval", "Normalised")
+HEADINGS = ("Game", "Difficulty", "Setting", "Seeds", "Mean", "95% interval", "Normalised", "Training levels")
 INTERVAL_NOTE = (
     "Intervals are Student's t over the seeds' means, or for a single seed a bootstrap over episodes."
 )
+LEVELS_NOTE = "Scores are on held-out levels. The last column is the mean on the levels that it trained on."
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Group:
     """The finished jobs that differ only in their seed."""
 
     game: str
+    """The id."""
     level: int
     setting: str
     results: list[Result]
@@ -48,25 +50,38 @@ class Group:
     def cells(self) -> list[str]:
         """A row under HEADINGS."""
         interval, normalised = self.interval, self.evaluation.normalised
+        trained = [result.training_scores for result in self.results if result.training_scores is not None]
         return [
-            self.game,
+            game_name(self.game),
             str(self.level),
             self.setting,
             str(len(self.results)),
             format_score(self.evaluation.mean),
             "" if interval is None else " to ".join(map(format_score, interval)),
             "" if normalised is None else f"{normalised:.2f}",
+            format_score(float(np.mean(trained))) if trained else "",
         ]
 
 
+def table_of(groups: Sequence[Group]) -> tuple[list[Sequence[str]], str]:
+    """The headings, a row for each group, and a note to go beneath."""
+    rows: list[Sequence[str]] = [HEADINGS, *(group.cells() for group in groups)]
+    if any(row[-1] for row in rows[1:]):
+        return rows, f"{LEVELS_NOTE} {INTERVAL_NOTE}"
+    return [row[:-1] for row in rows], INTERVAL_NOTE
+
+
 def evaluation_of(results: Sequence[Result]) -> Evaluation:
-    job, scores, unknown = results[0].job, np.concatenate([result.scores for result in results]), np.empty(0)
-    options = job.settings.options | {"difficulty": job.level}
-    return Evaluation(job.settings.game, options, (), scores, unknown, unknown)
+    task, unknown = results[0].job.task.held_out(), np.empty(0)
+    scores = np.concatenate([result.scores for result in results])
+    return Evaluation(task.name, task.options, (), scores, unknown, unknown)
 
 
-def setting_of(job: Job) -> str:
-    return " ".join(f"{name}={as_text(value)}" for name, value in job.varied.items()) or job.settings.algo
+def setting_of(result: Result) -> str:
+    """It tells recipes apart, so that seeds that trained differently are never pooled."""
+    job = result.job
+    varied = " ".join(f"{name}={as_text(value)}" for name, value in job.varied.items()) or job.settings.algo
+    return f"{varied} (0.1.0 recipe)" if result.earlier_recipe else varied
 
 
 def grouped(results: Sequence[Result]) -> list[Group]:
@@ -74,5 +89,5 @@ def grouped(results: Sequence[Result]) -> list[Group]:
     for result in results:
         if result.error is None:
             job = result.job
-            groups.setdefault((job.settings.game, job.level, setting_of(job)), []).append(result)
+            groups.setdefault((job.task.game, job.level, setting_of(result)), []).append(result)
     return [Group(*key, members) for key, members in groups.items()]

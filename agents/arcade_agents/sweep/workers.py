@@ -1,10 +1,17 @@
 """Sending jobs to local processes or to a Ray cluster. Either way a lost worker's job is tried again."""
 
 import collections
+import contextlib
 import logging
+import multiprocessing
+import os
+import shutil
 import socket
+import tempfile
+import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,8 +21,12 @@ from arcade_envs.engine.threads import usable_cpus
 
 ATTEMPTS = 3
 LOST = f"its worker process was lost {ATTEMPTS} times, perhaps for lack of memory"
-IDLE_SECONDS = 30  # after which a worker whose sweep was killed goes too
+SCRATCH_PREFIX = ".arcade-envs-"
 CONNECT_SECONDS = 10
+FROM_OUTSIDE = (
+    "HOST:6379 and auto work only on one of the cluster's own nodes. "
+    "From any other machine, give its client address, which is usually ray://HOST:10001"
+)
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -23,7 +34,7 @@ ONE_THREAD = dict.fromkeys(
 Outcomes = Generator[tuple[Job, Outcome], None, None]
 
 
-def run_locally(jobs: Sequence[Job], workers: int | None) -> Outcomes:
+def run_locally(jobs: Sequence[Job], workers: int | None, root: Path) -> Outcomes:
     """Each worker is a pool of one, because a pool that loses a process fails all of its jobs."""
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -31,12 +42,15 @@ def run_locally(jobs: Sequence[Job], workers: int | None) -> Outcomes:
     waiting = collections.deque((job, 1) for job in jobs)
     idle: list[Any] = []
     running: dict[Any, tuple[Any, Job, int]] = {}
+    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=root)).absolute()
+    their_end, our_end = multiprocessing.Pipe(duplex=False)
+    start = {"initializer": _end_with_parent, "initargs": (their_end, scratch), "env": ONE_THREAD}
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                pool = idle.pop() if idle else ProcessPoolExecutor(1, timeout=IDLE_SECONDS, env=ONE_THREAD)
+                pool = idle.pop() if idle else ProcessPoolExecutor(1, **start)
                 try:
-                    future = pool.submit(run_job, waiting[0][0])
+                    future = pool.submit(run_job, waiting[0][0], scratch)
                 except BrokenExecutor:  # it died between jobs
                     pool.shutdown()
                 else:
@@ -55,6 +69,22 @@ def run_locally(jobs: Sequence[Job], workers: int | None) -> Outcomes:
     finally:
         for pool in idle + [pool for pool, *_ in running.values()]:
             pool.shutdown(kill_workers=True)
+        our_end.close()
+        their_end.close()
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _end_with_parent(pipe: Any, scratch: Path) -> None:
+    """The system closes the pipe's other end when the parent ends, however it ends."""
+
+    def watch() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            pipe.recv_bytes()
+        for _ in range(3):  # the job may write a file meanwhile
+            shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def run_on_ray(jobs: Sequence[Job], workers: int | None, address: str) -> Outcomes:
@@ -67,8 +97,8 @@ def run_on_ray(jobs: Sequence[Job], workers: int | None, address: str) -> Outcom
         _check_reachable(address)
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (ray.exceptions.RayError, RuntimeError) as error:  # such as a missing token or another version
-            raise ConnectionError(f"cannot join the Ray cluster at {address}: {error}") from None
+        except (ray.exceptions.RayError, RuntimeError, ConnectionError) as error:
+            raise _refusal("cannot join the Ray cluster", address, error) from None
     task: Any = ray.remote(max_retries=ATTEMPTS - 1, runtime_env={"env_vars": ONE_THREAD})(run_job)
     waiting = collections.deque(jobs)
     running: dict[Any, Job] = {}
@@ -106,8 +136,15 @@ def _check_reachable(address: str) -> None:
     except ValueError:
         host = port = None
     if not (host and port):
-        raise ValueError(f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {address!r}")
+        raise ValueError(f"a Ray address is ray://HOST:PORT, HOST:PORT or auto, not {address!r}")
     try:
         socket.create_connection((host, port), CONNECT_SECONDS).close()
     except OSError as error:
-        raise ConnectionError(f"no Ray cluster answers at {address}: {error}") from None
+        raise _refusal("no Ray cluster answers", address, error) from None
+
+
+def _refusal(what: str, address: str, error: Exception) -> ConnectionError:
+    cause = str(error).strip().rstrip(".")
+    return ConnectionError(
+        f"{what} at {address}: {cause}. {'' if '://' in address else FROM_OUTSIDE}".strip()
+    )
