@@ -16,6 +16,7 @@ import numpy as np
 from arcade_envs.core.checks import check_choice, check_float, check_int, require_extra
 from arcade_envs.core.game import FPS, Game
 from arcade_envs.core.registry import load_game
+from arcade_envs.engine.players.models import task_trained_on
 from arcade_envs.play.match import Match, aftermath
 from arcade_envs.replay import Replay
 from arcade_envs.storage.files import user_path, write_atomically
@@ -70,10 +71,12 @@ def clip(
 ) -> Clip:
     """Film anything with `predict` for `seconds`, from `start` seconds in, with a new episode after each end.
 
-    `game` is needed unless the agent names its own. `height` is in pixels, or None for the field's own.
-    `options` are those of `gymnasium.make`, such as `difficulty`, `params` and `opponent`.
+    `game` is needed unless the agent knows its own. `height` is in pixels, or None for the field's own.
+    `options` are those of `gymnasium.make`, such as `difficulty`, `params` and `opponent`. They
+    override the task that the agent trained on.
     """
-    game = game or getattr(agent, "game", None)
+    trained = getattr(agent, "task", None) or task_trained_on(agent)
+    game = game or getattr(trained or agent, "game", None)
     if game is None:
         raise ValueError("say which game this agent plays, as in clip(agent, 'flappy')")
     with contextlib.closing(Match(load_game(game), agent, seed=seed, **options)) as match:

@@ -37,7 +37,7 @@ class Task:
     @property
     def view(self) -> dict[str, Any]:
         """The options that decide what an agent sees and does."""
-        return {name: value for name, value in self.options.items() if name in SHAPING_OPTIONS}
+        return view_of(self.options)
 
     def with_options(self, changes: Mapping[str, Any]) -> "Task":
         """Parameters change one by one, and empty `params` puts them all back."""
@@ -61,6 +61,10 @@ class Task:
         params = changed.pop("params", None) or {}
         changed |= {f"params.{name}": value for name, value in params.items() if value is not None}
         return [f"{name}={as_text(value)}" for name, value in changed.items()]
+
+
+def view_of(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in SHAPING_OPTIONS}
 
 
 def _plain(value: Any) -> Any:

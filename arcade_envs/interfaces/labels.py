@@ -1,12 +1,31 @@
 """The label by which a saved model can tell what it was trained on."""
 
+import weakref
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from arcade_envs.engine.batch import Engine
+from arcade_envs.engine.players.models import LABEL, fingerprint
 from arcade_envs.engine.task import NOT_OF_THE_TASK
+
+
+class _Label(dict[str, Any]):
+    """Pickles as a plain dict, so that a zip opens without this package."""
+
+    def __init__(self, engine: Engine, **entries: Any) -> None:
+        super().__init__(entries)
+        self._engine = weakref.ref(engine)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Adds the newest observation's fingerprint, which shows whether a model got it unchanged."""
+        entries, engine = dict(self), self._engine()
+        if engine is not None and not engine.observer.pixels and engine.states[0].rng:
+            newest = np.empty((1, *engine.observer.shape), np.float32)
+            engine.observer.fill(engine.states, engine.all_rows[:1], 0, newest)
+            entries["last_observation"] = fingerprint(newest[0])
+        return dict, (entries,)
 
 
 def labelled_action_space(engine: Engine) -> spaces.Space[Any]:
@@ -15,5 +34,5 @@ def labelled_action_space(engine: Engine) -> spaces.Space[Any]:
     if "params" in options:
         options["params"] = {name: np.asarray(value).tolist() for name, value in options["params"].items()}
     space = engine.actions.make_space()
-    space.arcade_envs = {"game": engine.game.id, "options": options}  # type: ignore[attr-defined]
+    setattr(space, LABEL, _Label(engine, game=engine.game.id, options=options))
     return space

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import pickle
 import subprocess
 import sys
 
@@ -17,7 +18,6 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import arcade_agents
 from arcade_agents import export_agent, load
-from arcade_agents.agents import agent_file
 from arcade_agents.agents.agent_file import AGENT_FORMAT, decode_agent, encode_agent
 from arcade_envs.sb3 import make_vec_env
 from limits import capped
@@ -144,13 +144,11 @@ def test_a_model_parted_from_its_normalisation_is_refused(tmp_path):
     assert "observation.mean" in export_agent(reloaded, "collector", normalizer=env).tensors
 
 
-def test_pretrained_agents_come_from_the_package(finished_run, tmp_path, monkeypatch):
-    monkeypatch.setattr(agent_file, "PRETRAINED", tmp_path)
-    (tmp_path / "flappy").mkdir()
-    agent_file.save_agent(load(finished_run), tmp_path / "flappy" / "pretrained.safetensors")
-    assert load("pretrained", "Arcade/Flappy-v0").provenance["command"].startswith("arcade-envs train flappy")
-    with pytest.raises(FileNotFoundError, match="breakout has no pretrained agent"):
-        load("pretrained", "breakout")
+@pytest.mark.parametrize("source", ["pretrained", "scripted", "random"])
+def test_an_agent_pickles(source):
+    agent = load(source, "collector")
+    twin, observations = pickle.loads(pickle.dumps(agent)), observations_of({})
+    np.testing.assert_array_equal(twin.predict(observations)[0], agent.predict(observations)[0])
 
 
 def test_wrong_sources_are_named(finished_run, tmp_path):

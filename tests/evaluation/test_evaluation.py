@@ -154,10 +154,13 @@ def test_an_sb3_model_in_the_wrong_place_says_what_it_was_made_for():
     model = tiny_ppo(make_vec_env("Arcade/Flappy-v0", 2))
     with pytest.raises(ValueError, match="made for flappy, not breakout"):
         evaluate(model, "breakout")
-    with pytest.raises(ValueError, match=r"made for observations of shape \(9,\) \(the state of flappy\)"):
-        evaluate(model.policy, "breakout")
-    with pytest.raises(ValueError, match=r"made for the actions Discrete\(2\)"):
+    with pytest.raises(ValueError, match="made for flappy with continuous=False"):
         evaluate(model, "flappy", continuous=True)
+    del model.action_space.arcade_envs  # as in a zip from before spaces had labels
+    with pytest.raises(ValueError, match=r"made for observations of shape \(9,\) \(the state of flappy\)"):
+        evaluate(model.policy, "breakout", frameskip=4)
+    with pytest.raises(ValueError, match=r"made for the actions Discrete\(2\)"):
+        evaluate(model.policy, "flappy", continuous=True, frameskip=4)
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,15 @@ import pytest
 
 from arcade_agents import load
 from arcade_envs import game_names, load_game, replay
+from arcade_envs.engine.players.pilot import Pilot
+from arcade_envs.engine.players.player import player_for
 from arcade_envs.games.spacewar.rules import add_shot
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import launch
 from arcade_envs.play.app import Pace
 from arcade_envs.play.launch import arcade
-from arcade_envs.play.match import Match
-from arcade_envs.play.pilot import Pilot
+from arcade_envs.play.match import ONLY_ROW, Match
 from arcade_envs.play.scenes.cabinet import Cabinet
 from arcade_envs.play.scenes.lobby import COMPUTER
 from arcade_envs.play.scenes.menu import CREDIT_LINES
@@ -31,12 +32,12 @@ def table(data_folder, game, difficulty=0):
 def play_like(agent, driver, frames):
     """Press the keys for an agent's actions."""
     playing, held = driver.scene, set()
-    pilot = Pilot(agent, playing.game)
+    pilot = Pilot(player_for(agent, playing.game), 0, ONLY_ROW)
     driver.tap("down")
     playing.match.restart(0)
     while not playing.match.over and playing.match.states[0].frame < frames:
         pilot.look(playing.match.states)
-        x, y, fire = pilot.controls
+        x, y, fire = pilot.controls[0]
         parts = {"left": x < 0, "right": x > 0, "up": y < 0, "down": y > 0, "space": fire}
         wanted = {key for key, pressed in parts.items() if pressed}
         driver.up(*held - wanted)

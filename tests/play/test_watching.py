@@ -95,7 +95,7 @@ def test_an_sb3_model_is_shown_the_normalised_observations_that_it_learned_from(
     given = []
     model.policy.mlp_extractor.policy_net.register_forward_pre_hook(lambda _, inputs: given.append(inputs[0]))
     match = Match(BREAKOUT, model)
-    np.testing.assert_array_equal(given[0][0], normaliser.normalize_obs(match.pilot.observation))
+    np.testing.assert_array_equal(given[0][0], normaliser.normalize_obs(match.pilot.observations[0]))
 
 
 def test_the_first_seats_view_is_not_forced_on_a_scripted_opponent():
@@ -105,7 +105,7 @@ def test_the_first_seats_view_is_not_forced_on_a_scripted_opponent():
             return [0]
 
     match = Match(load_game("spacewar"), Looks(), load("scripted", "spacewar"), obs_type="rgb")
-    assert match.rival.observation.ndim == 1
+    assert match.rival.observations[0].ndim == 1
 
 
 def test_a_watched_baseline_adapts_to_the_options_as_an_evaluated_one_does():
@@ -147,7 +147,7 @@ def test_the_overlay_shows_hitboxes_and_the_agents_mind(drive):
     assert picture() in pictures
     for changed in [(np.array([0.9, 0.1, 0.0]), None), (None, 7.0)]:
         spy.inspect = lambda _, changed=changed: changed
-        driver.scene.match.pilot.observation = spy.seen[-1].copy()
+        driver.scene.match.pilot.next_frame += 1  # as after a new decision
         pictures.add(picture())
     assert len(pictures) == 5
 

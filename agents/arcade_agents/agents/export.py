@@ -2,30 +2,35 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
-from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.torch_layers import FlattenExtractor, NatureCNN
+from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 from stable_baselines3.sac.policies import SACPolicy
 from torch import nn
 
-from arcade_agents.agents.agent import Agent
 from arcade_agents.agents.agent_file import save_agent
-from arcade_agents.agents.network import Architecture, NetworkAgent
-from arcade_agents.evaluation.foreign import ForeignAgent, options_for
-from arcade_agents.training.sb3.modules import ACTIVATION_MODULES, ImageEncoder
-from arcade_agents.training.sb3.rollouts import observation_scaling
+from arcade_agents.agents.network import Architecture, NetworkAgent, observation_scaling
 from arcade_envs import load_game
-from arcade_envs.engine.options import Options
+from arcade_envs.engine.players.player import Player, as_trained, bare_player_for, player_for
+from arcade_envs.engine.players.wrappers import Wrapping, channels_first
+from arcade_envs.engine.task import Task
 
-_ACTIVATION_NAMES = {module: name for name, module in ACTIVATION_MODULES.items()} | {nn.Tanh: "tanh"}
+ACTIVATION_NAMES = {
+    nn.Tanh: "tanh",
+    nn.ReLU: "relu",
+    nn.LeakyReLU: "leaky_relu",
+    nn.ELU: "elu",
+    nn.SiLU: "silu",
+}
+CHECKED_OBSERVATIONS = 128
+TOLERANCE = 1e-3  # of the outputs' size; float32's rounding is a hundred times smaller
 
 
 def export_agent(
@@ -38,17 +43,57 @@ def export_agent(
 ) -> NetworkAgent:
     """A PPO, A2C, DQN or SAC model as an agent that plays without torch, saved to `path` if one is given.
 
-    The options and any VecNormalize are read from the model's environment. For a model that has none,
-    as after `PPO.load`, pass `normalizer`, and a `frameskip` other than the default in `options`.
+    Its task and any VecNormalize are read from the model's environment. For a model that has none, as after
+    `PPO.load`, pass the `normalizer` that it trained behind. `options` override the task.
     """
-    normalizer = normalizer or model.get_vec_normalize_env()
+    told = as_trained(model, options or {})
     if normalizer is None:
-        ForeignAgent(model, load_game(game), options or {})  # refuses a model parted from its VecNormalize
-    whole = options_for(model, load_game(game), options or {})
-    agent = agent_from_policy(model.policy, game, whole, normalizer)
+        player = player_for(model, load_game(game), told)
+    else:
+        bare = bare_player_for(model, load_game(game), told)
+        player = replace(bare, wrapping=Wrapping((normalizer.normalize_obs,))).check_spaces()
+    agent = agent_from_player(player, normalizer or model.get_vec_normalize_env())
     if path is not None:
         save_agent(agent, path)
     return agent
+
+
+def agent_from_player(player: Player, normalizer: VecNormalize | None) -> NetworkAgent:
+    """Refuses a player that the agent would not act like."""
+    portable = (channels_first, getattr(normalizer, "normalize_obs", None))
+    if player.wrapping.levers or any(lens not in portable for lens in player.wrapping.lenses):
+        raise ValueError(
+            "agent files cannot hold wrappers, such as VecFrameStack, other than one VecNormalize. "
+            "Train with the game's own options instead, such as frame_stack"
+        )
+    whole = getattr(player.agent, "policy", player.agent)
+    policy = next(
+        (part for part in whole.modules() if isinstance(part, BasePolicy)), whole
+    )  # torch.compile wraps it
+    agent = agent_from_policy(policy, player.task.game, player.task.options, normalizer)
+    if not _acts_like(agent, player):
+        raise ValueError(
+            f"agent files cannot hold this {type(policy).__name__}: "
+            "its layers alone do not choose the actions that the model does"
+        )
+    return agent
+
+
+def _acts_like(agent: NetworkAgent, player: Player) -> bool:
+    rng, shape = np.random.default_rng(0), (CHECKED_OBSERVATIONS, *agent.observation_shape)
+    seen: np.ndarray
+    if agent.obs_type != "state":
+        seen = rng.integers(256, size=shape, dtype=np.uint8)
+    else:
+        seen = rng.uniform(-1, 1, shape).astype(np.float32)
+        if "observation.mean" in agent.tensors:
+            seen = agent.tensors["observation.mean"] + 2 * seen / agent.tensors["observation.scale"]
+    theirs = np.asarray(player.predict(seen)[0])
+    if agent.task.parsed.continuous:
+        return np.allclose(agent.predict(seen)[0], theirs, atol=10 * TOLERANCE)
+    outputs = agent.preferences(seen)
+    shortfall = outputs.max(axis=1) - outputs[np.arange(len(seen)), theirs]  # a near tie may go either way
+    return bool(shortfall.max() <= TOLERANCE * np.abs(outputs).max())
 
 
 def agent_from_policy(
@@ -60,17 +105,20 @@ def agent_from_policy(
 ) -> NetworkAgent:
     parameters, head, strides = _portable_parameters(policy)
     tensors = {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
-    activation = _ACTIVATION_NAMES.get(policy.activation_fn)
+    made = policy.activation_fn()
+    activation = next((name for kind, name in ACTIVATION_NAMES.items() if isinstance(made, kind)), None)
     if activation is None:
-        raise ValueError(f"agent files take the activations {', '.join(ACTIVATION_MODULES)}")
+        raise ValueError(
+            f"agent files take the activations {', '.join(ACTIVATION_NAMES.values())}, not {made}"
+        )
     if normalizer is not None and normalizer.norm_obs:
-        if len(normalizer.observation_space.shape or ()) != 1:
+        if options.get("obs_type", "state") != "state":
             raise ValueError("agent files cannot hold a VecNormalize over pixels")
         tensors["observation.mean"], tensors["observation.scale"] = observation_scaling(normalizer)
     if normalizer is not None and normalizer.norm_reward:
         tensors["value.scale"] = np.array(np.sqrt(normalizer.ret_rms.var + normalizer.epsilon), np.float32)
     clip = float(normalizer.clip_obs) if normalizer else Architecture.clip
-    changed = {name: value for name, value in options.items() if value != getattr(Options, name, None)}
+    changed = Task(game, options).parsed.changed()
     return NetworkAgent(game, changed, tensors, Architecture(head, activation, strides, clip), provenance)
 
 
@@ -84,30 +132,13 @@ def copy_weights(agent: NetworkAgent, policy: BasePolicy) -> None:
         policy.q_net_target.load_state_dict(policy.q_net.state_dict())
 
 
-def agent_from_zip(path: Path, game: str) -> Agent:
-    """Unpickles `path`."""
-    try:
-        data, parameters, _ = load_from_zip_file(path, device="cpu")
-        assert data is not None, "it has no settings"
-        extra = {"use_sde": True} if data.get("use_sde") else {}
-        arguments = data["observation_space"], data["action_space"], lambda _: 0.0
-        policy = data["policy_class"](*arguments, **data["policy_kwargs"] | extra)
-        policy.load_state_dict(parameters["policy"])
-    except Exception as error:  # unpickling can raise anything
-        raise ValueError(f"{path} is not a Stable-Baselines3 model that loads here: {error!r}") from None
-    policy._last_obs = data.get("_last_obs")  # which shows whether it was trained under VecNormalize
-    as_it_is = ForeignAgent(policy, load_game(game), {})
-    try:
-        return agent_from_policy(policy, game, as_it_is.options, None)
-    except ValueError:  # a network of the user's own design, which only torch can run
-        return as_it_is
-
-
 def _portable_parameters(policy: Any) -> tuple[dict[str, torch.Tensor], str, tuple[int, ...]]:
     """The policy's parameters under the agent file's names, the kind of head, and the encoder's strides."""
     parameters: dict[str, torch.Tensor] = {}
     if getattr(getattr(policy, "actor", policy), "use_sde", False):
         raise ValueError("agent files cannot hold a policy with state-dependent exploration (use_sde)")
+    if memory := next((part for part in policy.modules() if isinstance(part, nn.RNNBase)), None):
+        raise ValueError(f"agent files cannot hold the {type(memory).__name__} of a {type(policy).__name__}")
     if isinstance(policy, ActorCriticPolicy):
         encoder, head = policy.pi_features_extractor, "categorical"
         parameters |= _numbered("policy", [*policy.mlp_extractor.policy_net, policy.action_net])
@@ -126,15 +157,20 @@ def _portable_parameters(policy: Any) -> tuple[dict[str, torch.Tensor], str, tup
         raise ValueError(
             f"agent files hold the policies of PPO, A2C, DQN and SAC, not {type(policy).__name__}"
         )
-    if type(encoder) not in (FlattenExtractor, NatureCNN, ImageEncoder) or not policy.normalize_images:
-        raise ValueError(f"agent files cannot hold this policy's own features, from {type(encoder).__name__}")
     leaves = [module for module in encoder.modules() if not any(module.children())]
+    usual = (
+        (nn.Conv2d, nn.ReLU, nn.Flatten, nn.Linear)
+        if policy.observation_space.dtype == np.uint8
+        else (nn.Flatten,)
+    )
+    if not all(type(leaf) in usual for leaf in leaves) or not policy.normalize_images:
+        raise ValueError(f"agent files cannot hold this policy's own features, from {type(encoder).__name__}")
     strides = tuple(module.stride[0] for module in leaves if isinstance(module, nn.Conv2d))
     return parameters | _numbered("encoder", leaves), head, strides
 
 
 def _numbered(name: str, modules: Iterable[nn.Module]) -> dict[str, torch.Tensor]:
-    layers = [module for module in modules if type(module) not in (*_ACTIVATION_NAMES, nn.Flatten)]
+    layers = [module for module in modules if not isinstance(module, (*ACTIVATION_NAMES, nn.Flatten))]
     for layer in layers:
         if not isinstance(layer, nn.Linear | nn.Conv2d):
             raise ValueError(f"agent files cannot hold a {type(layer).__name__} layer")

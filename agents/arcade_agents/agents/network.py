@@ -1,5 +1,6 @@
 """A trained network that plays on NumPy alone."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,10 +49,13 @@ class NetworkAgent(Agent):
         self.provenance = dict(provenance or {})
         """How it was made: for our runs, the command, the recipe and the number of steps."""
         self._check_numbers()
-        self._activate = ACTIVATIONS[architecture.activation]
         inputs = self.observation_shape
         if self.obs_type == "grayscale":
             inputs = (*inputs[1:], inputs[0])
+        elif self.obs_type == "state":
+            inputs = (math.prod(inputs),)
+        elif len(inputs) > 3:
+            raise ValueError("a network takes one RGB picture, not a stack of them")
         self._encoder = read_layers(tensors, "encoder", inputs, architecture.strides)
         features = self._encoder[-1].outputs if self._encoder else inputs
         self._policy = read_layers(tensors, "policy", features)
@@ -60,6 +64,10 @@ class NetworkAgent(Agent):
         if architecture.head == "squashed_gaussian":
             latent = self._policy[-2].outputs if len(self._policy) > 1 else features
             self._log_std = Dense(tensors["log_std.weight"], tensors["log_std.bias"], latent)
+
+    @property
+    def frameskip(self) -> int:
+        return self.task.parsed.frameskip
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
         latent = self._hidden(self._policy, self._features(observations))
@@ -73,6 +81,10 @@ class NetworkAgent(Agent):
             log_std = self._log_std(latent).clip(*LOG_STD_RANGE) if squashed else self.tensors["log_std.bias"]
             outputs += np.exp(log_std) * self.rng.standard_normal(outputs.shape, np.float32)
         return (np.tanh(outputs) if squashed else outputs.clip(-1, 1)).astype(np.float32)
+
+    def preferences(self, observations: np.ndarray) -> np.ndarray:
+        """The last layer's outputs for a batch: logits, Q-values or mean actions."""
+        return self._policy[-1](self._hidden(self._policy, self._features(observations)))
 
     def inspect(self, observation: Any) -> tuple[np.ndarray | None, np.ndarray | None]:
         """Action probabilities and value, for one observation or a batch. None for what it does not have."""
@@ -111,7 +123,7 @@ class NetworkAgent(Agent):
 
     def _hidden(self, layers: Sequence[Any], x: np.ndarray) -> np.ndarray:
         for layer in layers[:-1]:
-            x = self._activate(layer(x))
+            x = ACTIVATIONS[self.architecture.activation](layer(x))
         return x
 
     def _check_numbers(self) -> None:
@@ -131,7 +143,7 @@ class NetworkAgent(Agent):
         check_choice(
             "head", self.architecture.head, CONTINUOUS_HEADS if options.continuous else DISCRETE_HEADS
         )
-        actions = ActionSet(load_game(self.game), options.full_action_space)
+        actions = ActionSet(load_game(self.task.game), options.full_action_space)
         wanted = 3 if options.continuous else len(actions.meanings)
         if not self._policy or self._policy[-1].outputs != (wanted,):
             raise ValueError(f"the network must end in {wanted} outputs to play {self.game}")
@@ -155,3 +167,9 @@ def standardise(x: np.ndarray, mean: np.ndarray, scale: np.ndarray, clip: float)
     out = x - mean
     out *= scale
     return out.clip(-clip, clip, out=out)
+
+
+def observation_scaling(normalizer: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The `mean` and `scale` of a VecNormalize. Ours may also have `weights` for its inputs."""
+    scale = vars(normalizer).get("weights", 1.0) / np.sqrt(normalizer.obs_rms.var + normalizer.epsilon)
+    return normalizer.obs_rms.mean.astype(np.float32), scale.astype(np.float32)

@@ -17,7 +17,7 @@ class RandomAgent(Agent):
     def __init__(self, game: str, options: Mapping[str, Any] | None = None) -> None:
         super().__init__(game, options)
         parsed = Options.parse(self.options)
-        self._actions = ActionSet(load_game(game), parsed.full_action_space, parsed.continuous)
+        self._actions = ActionSet(load_game(self.task.game), parsed.full_action_space, parsed.continuous)
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
         if self._actions.continuous:
@@ -25,6 +25,6 @@ class RandomAgent(Agent):
         return self.rng.integers(len(self._actions.meanings), size=len(observations))
 
     def fitted_to(self, options: Mapping[str, Any]) -> Agent:
-        fitted = RandomAgent(self.game, {**self.options, **options})
+        fitted = RandomAgent(self.task.game, {**self.options, **options})
         fitted.rng = self.rng
         return fitted

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from arcade_envs.core.checks import check_names
 from arcade_envs.engine.options import Options
 from arcade_envs.engine.task import parse_settings
 from arcade_envs.storage.files import user_path
@@ -17,7 +18,8 @@ def path_flag(metavar: str, help: str) -> Any:
 
 
 Difficulty = Annotated[
-    int | None, typer.Option(help="The level, from 0 (the classic game, and the default) to 3.")
+    int | None,
+    typer.Option(help="From 0, the classic game, to 3.", show_default="0, or a trained agent's own"),
 ]
 Opponent = Annotated[
     str | None, typer.Option(metavar="AGENT", help="An agent for the second seat of a duel.")
@@ -46,11 +48,13 @@ Height = Annotated[int | None, typer.Option(help="The video's height in pixels."
 
 
 def environment_options(pairs: Iterable[str] | None, difficulty: int | None) -> dict[str, Any]:
-    """What `--option` and `--difficulty` ask for, checked."""
+    """What `--option` and `--difficulty` ask for."""
     options = parse_settings(pairs)
     if difficulty is not None:
+        if options.get("difficulty", difficulty) != difficulty:
+            raise ValueError("--difficulty and --option difficulty disagree")
         options["difficulty"] = difficulty
-    Options.parse(options)
+    check_names("option", options, vars(Options()))
     if "opponent" in options:
         raise ValueError("name the opponent with --opponent, not --option")
     return options

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from arcade_agents import load
@@ -10,6 +9,7 @@ from arcade_agents.cli import flags
 from arcade_agents.cli.common import errors, open_game, say
 from arcade_agents.cli.viewing import has_display, house_agent, require_viewing, write_video
 from arcade_envs.core.checks import check_float
+from arcade_envs.engine.task import view_of
 
 CLIP_SECONDS = 20.0
 
@@ -42,20 +42,19 @@ def watch(
     if seconds is not None:
         check_float("seconds", seconds, 0.1, 1e9)
     if agent is None:
-        agent, player = house_agent(rules.name, "pretrained", "scripted")
+        agent, player = house_agent(rules.id, "pretrained", "scripted")
         if agent != "pretrained":
             say(f"{rules.title} has no pretrained agent, so this is the {agent} one.", errors)
     else:
-        player = load(agent, rules.name, trusted=trusted)
-    rival = None if opponent is None else load(opponent, rules.name, trusted=trusted)
-    for seated, stream in zip((player, rival), np.random.default_rng(seed).spawn(2), strict=True):
-        if seated is not None:
-            seated.rng = stream
+        player = load(agent, rules.id, trusted=trusted, **view_of(options))
+    rival = None if opponent is None else load(opponent, rules.id, trusted=trusted)
 
     from arcade_envs.play.match import Match
     from arcade_envs.video import film
 
     match = Match(rules, player, rival, seed=seed, folder=replays, **options)
+    if settings := match.task.pairs():
+        say(f"Settings: {' '.join(settings)}", errors)
     with match.recorder:
         if record is None and has_display():
             from arcade_envs.play.launch import agent_viewer

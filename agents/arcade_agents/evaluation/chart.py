@@ -1,4 +1,4 @@
-"""A picture of several agents' scores, with a panel for each game."""
+"""A picture of several agents' scores, with a panel for each task."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from arcade_agents.evaluation.figures import save_figure
 from arcade_agents.evaluation.result import Evaluation
 from arcade_envs import load_game
+from arcade_envs.engine.options import SHAPING_OPTIONS
 
 MOST_DOTS = 300
 LONGEST_LABEL = 32
@@ -19,8 +20,8 @@ Entry = tuple[str, Evaluation]
 
 
 def draw(entries: Sequence[Entry], path: Path) -> None:
-    games = dict.fromkeys(result.game for _, result in entries)
-    panels = [[entry for entry in entries if entry[1].game == game] for game in games]
+    titles = dict.fromkeys(_title(result) for _, result in entries)
+    panels = [[entry for entry in entries if _title(entry[1]) == title] for title in titles]
     heights = [0.75 + 0.32 * len(panel) for panel in panels]
     figure = Figure((8, sum(heights) + 0.5), layout="constrained")
     colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(name for name, _ in entries))}
@@ -32,6 +33,13 @@ def draw(entries: Sequence[Entry], path: Path) -> None:
     }
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False, fontsize="small")
     save_figure(figure, path)
+
+
+def _title(result: Evaluation) -> str:
+    rules = [
+        pair for pair in result.settings if pair.partition("=")[0] not in (*SHAPING_OPTIONS, "difficulty")
+    ]
+    return ", ".join([load_game(result.game).title, f"difficulty {result.difficulty}", *rules]) + ": score"
 
 
 def _draw_panel(axes: Axes, panel: Sequence[Entry], colours: dict[str, str]) -> None:
@@ -50,6 +58,6 @@ def _draw_panel(axes: Axes, panel: Sequence[Entry], colours: dict[str, str]) -> 
     labels = [name if len(name) <= LONGEST_LABEL else "…" + name[1 - LONGEST_LABEL :] for name, _ in panel]
     axes.set_yticks(range(len(panel)), labels, parse_math=False)
     axes.set_ylim(len(panel) - 0.5, -0.5)
-    axes.set_title(f"{load_game(first.game).title}, level {first.difficulty}: score", loc="left")
+    axes.set_title(_title(first), loc="left", parse_math=False, wrap=True)
     axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.spines[["top", "right"]].set_visible(False)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from arcade_agents.baselines.reference import reference_scores
-from arcade_envs.engine.options import Options
+from arcade_envs.engine.task import Task
 
 CONFIDENCE = 0.95
 RESAMPLES = 9999
 VALUES_AT_ONCE = 2**22  # bounds the bootstrap's memory
 
 # Reference scores are for the default game, and say nothing once one of these has changed it.
-GAME_CHANGING_OPTIONS = ("params", "opponent", "max_num_frames_per_episode", "max_episode_steps")
+GAME_CHANGING_OPTIONS = ("params", "opponent", "max_num_frames_per_episode", "max_episode_steps", "wrappers")
 NO_LIMIT = -1
 
 
@@ -32,7 +32,14 @@ class Evaluation:
 
     @property
     def difficulty(self) -> int:
-        return Options.parse(self.options).difficulty
+        return self.options.get("difficulty", 0)
+
+    @property
+    def settings(self) -> list[str]:
+        """The options in force that differ from the defaults, as `--option` takes them."""
+        return Task(
+            self.game, {name: value for name, value in self.options.items() if name != "wrappers"}
+        ).pairs()
 
     @property
     def mean(self) -> float:
@@ -66,7 +73,7 @@ class Evaluation:
     @property
     def reference(self) -> tuple[float, float] | None:
         """The random and scripted agents' means, or None if there are none for this game and its options."""
-        if any(self.options.get(name) not in (None, {}, NO_LIMIT) for name in GAME_CHANGING_OPTIONS):
+        if any(self.options.get(name) not in (None, {}, [], (), NO_LIMIT) for name in GAME_CHANGING_OPTIONS):
             return None
         return reference_scores(self.game, self.difficulty)
 

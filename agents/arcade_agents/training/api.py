@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arcade_agents.agents.agent_file import load_saved
-from arcade_agents.agents.loading import BASELINES, built_in_name
+from arcade_agents.agents.loading import BASELINES, built_in_name, load_saved
 from arcade_agents.training import folder as folders
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import require_extra

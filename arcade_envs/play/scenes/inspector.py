@@ -6,10 +6,12 @@ from collections import deque
 import numpy as np
 
 from arcade_envs.core.controller import nearest_action
+from arcade_envs.core.game import Game
+from arcade_envs.engine.players.pilot import Pilot
 from arcade_envs.graphics.art.lettering import ADVANCE
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
-from arcade_envs.play.pilot import Pilot
+from arcade_envs.play.match import controls_held
 
 PADDING = 14
 WIDEST_FIELD, WIDEST_PANEL, LOWEST_PANEL = 600, 520, 480
@@ -29,17 +31,17 @@ def _side_by_side(width: int, height: int) -> tuple[pygame.Rect, pygame.Rect]:
 
 
 class Inspector:
-    def __init__(self, pilot: Pilot) -> None:
-        self._pilot = pilot
-        self._accent = pilot.game.look.accent
-        self._inspected: np.ndarray | None = None
+    def __init__(self, pilot: Pilot, game: Game) -> None:
+        self._pilot, self._game = pilot, game
+        self._accent = game.look.accent
+        self._inspected = -1
         self.probabilities: np.ndarray | None = None
         self.values: deque[float] = deque(maxlen=VALUES_KEPT)
 
     def draw(self, stage: pygame.Surface) -> pygame.Rect:
         """Returns the room that is left for the field."""
         self._inspect()
-        field, area = _side_by_side(*self._pilot.game.size)
+        field, area = _side_by_side(*self._game.size)
         ui.panel(stage, area)
         room = area.inflate(-2 * PADDING, -2 * PADDING)
         y = self._draw_action(stage, room)
@@ -55,15 +57,15 @@ class Inspector:
 
     def _inspect(self) -> None:
         pilot = self._pilot
-        if self._inspected is not pilot.observation and hasattr(pilot.agent, "inspect"):
-            self._inspected = pilot.observation
-            probabilities, value = pilot.agent.inspect(pilot.observation)
+        if self._inspected != pilot.next_frame[0] and hasattr(pilot.agent, "inspect"):
+            self._inspected = pilot.next_frame[0]
+            probabilities, value = pilot.agent.inspect(pilot.observations[0])
             self.probabilities = None if probabilities is None else np.nan_to_num(np.ravel(probabilities))
             if value is not None and np.isfinite(value):
                 self.values.append(np.asarray(value).item())
 
     def _draw_action(self, stage: pygame.Surface, room: pygame.Rect) -> int:
-        controls, meanings = self._pilot.controls, self._pilot.actions.meanings
+        controls, meanings = controls_held(self._pilot), self._pilot.actions.meanings
         chosen = nearest_action(controls, meanings)
         sticks = f"{controls.x:+.2f} {controls.y:+.2f} {'FIRE' if controls.fire else '':4}"
         ui.write(stage, "ACTION", room.topleft, self._accent, anchor="topleft")
@@ -99,7 +101,7 @@ class Inspector:
 
     def _draw_vector(self, stage: pygame.Surface, area: pygame.Rect) -> None:
         """Each entry's name, and a bar from zero, in the largest lettering that lets them all fit."""
-        names = self._pilot.game.observation_names
+        names = self._game.observation_names
         for scale, pitch in ((2, 20), (1, 10)):
             columns = math.ceil(len(names) / (area.height // pitch))
             width = area.width // columns
@@ -109,7 +111,8 @@ class Inspector:
         rows = math.ceil(len(names) / columns)
         pitch, indent = min(area.height // rows, pitch * 8 // 5), min(indent, width * 2 // 3)
         number_width = 36 * scale * (width - indent >= 70 * scale)
-        for index, (name, value) in enumerate(zip(names, self._pilot.observation.tolist(), strict=True)):
+        newest = self._pilot.observations[0].reshape(-1, len(names))[-1]
+        for index, (name, value) in enumerate(zip(names, newest.tolist(), strict=True)):
             x, y = area.left + index // rows * width, area.top + index % rows * pitch
             ui.write(stage, name[: indent // (ADVANCE * scale)], (x, y), ui.GREY, scale, "topleft")
             track = pygame.Rect(x + indent, y, width - indent - number_width - 8, 7 * scale)
@@ -122,9 +125,10 @@ class Inspector:
 
     def _draw_images(self, stage: pygame.Surface, area: pygame.Rect) -> None:
         """The image, or a stack's frames from oldest to newest."""
-        observation = self._pilot.observation
-        stacked = self._pilot.options.obs_type == "grayscale"
-        images = np.repeat(observation[..., None], 3, axis=-1) if stacked else observation[None]
+        seen, size = self._pilot.observations[0], self._pilot.options.image_size
+        if self._pilot.options.obs_type == "grayscale":
+            seen = np.repeat(seen[..., None], 3, axis=-1)
+        images = seen.reshape(-1, size, size, 3)
         across = math.ceil(math.sqrt(len(images)))
         cell = min(area.size) // across
         for index, image in enumerate(images):

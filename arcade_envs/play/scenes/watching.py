@@ -90,7 +90,7 @@ class AgentViewer(Viewer):
         super().__init__(app, match.game, painter)
         assert match.pilot is not None
         self.match, self._pilot, self._name = match, match.pilot, ui.shortened(name, 20)
-        self._inspector = Inspector(match.pilot)
+        self._inspector = Inspector(match.pilot, match.game)
         self.inspecting = True
         self.by_hand = False
         self._begin()
@@ -121,8 +121,11 @@ class AgentViewer(Viewer):
         """On to the agent's next decision, so that the inspector describes the very picture shown."""
         self._waiting = False
         self.next_frame()
-        while not (self.match.over or self._waiting or self._pilot.decides_on(self.shown[0].frame)):
+        while not (self.match.over or self._waiting or self._has_just_decided()):
             self.next_frame()
+
+    def _has_just_decided(self) -> bool:
+        return self.shown[0].frame % self._pilot.options.frameskip == 0
 
     def next_frame(self) -> None:
         if self.match.over:
