@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoint
 import pytest
 
 import arcade_envs
-from arcade_agents.agents import agent_file, scripted
+from arcade_agents.agents import loading, scripted
 from arcade_envs import replay
 from arcade_envs.core import registry
 
@@ -37,7 +37,7 @@ def test_a_typo_gets_the_nearest_game(command, name):
         ("watch flappy --agent ~no-such-user/run", "no agent file or run folder at ~no-such-user"),
         ("watch flappy --agent '[/red]:smile:'", "[/red]:smile:"),
         ("watch flappy --agent scriptd", "Did you mean 'scripted'"),
-        ("watch flappy --agent taken", "cannot load the agent taken"),
+        ("watch flappy --agent taken", "cannot read taken"),
         ("watch flappy --difficulty 4", "difficulty must be"),
         ("watch flappy --option seed=1", "unknown option 'seed'"),
         ("watch flappy --option render_mode=human", "no render_mode"),
@@ -98,15 +98,15 @@ def test_a_tilde_that_the_shell_left_alone_is_the_home_folder(command, tmp_path,
 
 
 def test_watch_falls_back_to_the_best_agent_that_a_game_has(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(agent_file, "PRETRAINED", tmp_path)
+    monkeypatch.setattr(loading, "baseline_file", lambda game, name: None)
     watch = ("watch", "flappy", "--record", "clip.gif", *BRIEFLY)
     for instead in ("scripted", "random"):
         code, printed = command(*watch)
         assert (code, f"no pretrained agent, so this is the {instead} one" in printed) == (0, True)
         monkeypatch.setattr(scripted, "baseline_file", lambda game, name: None)
     assert command(*watch, "--agent", "pretrained")[0] == 1
-    (tmp_path / "flappy").mkdir()
-    (tmp_path / "flappy" / "pretrained.safetensors").write_text("damaged")
+    (tmp_path / "weights").write_text("damaged")
+    monkeypatch.setattr(loading, "baseline_file", lambda game, name: tmp_path / "weights")
     assert command(*watch)[0] == 1
 
 

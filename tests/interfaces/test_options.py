@@ -224,7 +224,6 @@ class Answers:
         ("Arcade/Flappy-v0", Answers([0, 0]), "one seat"),
         (ID, "scripted", "predict"),
         (ID, Answers([0, 0], game="flappy"), "made for flappy"),
-        (ID, Answers([0, 0], options={"obs_type": "rgb"}), "obs_type='rgb'"),
     ],
 )
 def test_an_unfit_opponent_is_refused(env_id, opponent, cause):

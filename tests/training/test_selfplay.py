@@ -20,7 +20,7 @@ def test_the_batch_faces_built_in_levels_the_script_and_earlier_selves(tiny):
     learner.reset()
     for _ in range(6):
         learner.learn_round()
-    seated = {tuple(rows): agent for agent, rows, *_ in learner.env.engine.rivals.agents}
+    seated = {tuple(pilot.rows[pilot.seated]): pilot.agent for pilot in learner.env.engine.rivals.agents}
     assert sorted(seated) == [(4, 5, 6, 7), (8, 9, 10, 11), (12, 13, 14, 15)]
     assert learner.env.get_attr("difficulty")[:4] == [0, 1, 2, 3]
     assert type(seated[4, 5, 6, 7]) is type(load("scripted", "spacewar"))
@@ -50,7 +50,7 @@ def test_cross_play_agrees_with_evaluate():
 def test_the_crossplay_command(command):
     code, printed = command("crossplay", "--agent", "random", "--episodes", 4)
     assert code == 0
-    assert all(name in printed for name in ("Rating", "random", "scripted", "level 3"))
+    assert all(name in printed for name in ("Rating", "random", "scripted", "difficulty 3"))
     printed = command("crossplay", "--agent", "random", "--episodes", 4, "--json")[1]
     assert json.loads(printed)["ratings"]["level 0"] == 1000
     code, printed = command("crossplay", "flappy", "--agent", "random")
