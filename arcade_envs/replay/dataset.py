@@ -1,8 +1,11 @@
 """Replays as a Minari dataset, for imitation and offline learning."""
 
+import contextlib
 import os
+import shutil
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,12 @@ from arcade_envs.replay.episode import Replay
 from arcade_envs.replay.storage import load
 
 PER_EPISODE = ("difficulty", "params")
+"""Options that `reset` takes, so that episodes may differ in them."""
+RIVAL_LOST = (
+    "In {} of the {} episodes an agent or a person had the second seat. A dataset holds only the first "
+    "seat's actions, so in its recovered environment, which seats the built-in opponent, those episodes "
+    "go differently. Keep the replays to play them again."
+)
 
 
 def to_minari(
@@ -24,11 +33,13 @@ def to_minari(
     """Play replays, or replay files, into a new local `MinariDataset` with an id such as "flappy/mine-v0".
 
     `view` chooses other observations than those recorded, such as `{"obs_type": "rgb"}`. `metadata` goes to
-    Minari: `author`, `description`, `algorithm_name` and so on.
+    Minari: `author`, `description`, `algorithm_name` and so on. Each episode plays again in the dataset's
+    `recover_environment()`, unless an agent or a person had the second seat, which a warning then says.
     """
-    require_extra("datasets", "minari", "h5py")
+    require_extra("datasets", "minari", "h5py", "PIL")
     import minari
     from minari.dataset.minari_dataset import parse_dataset_id
+    from minari.storage import get_dataset_path
 
     view = dict(view or {})
     episodes = [replay if isinstance(replay, Replay) else load(replay) for replay in replays]
@@ -37,18 +48,41 @@ def to_minari(
         parse_dataset_id(dataset_id)
     except (ValueError, TypeError):
         raise ValueError(f"a dataset id looks like flappy/mine-v0, not {dataset_id!r}") from None
-    for replay in episodes:
-        replay.check()  # before anything is written, so that a bad replay leaves no half-made dataset
+    if duels := sum(replay.rival is not None for replay in episodes):
+        lost = RIVAL_LOST.format(duels, len(episodes))
+        warnings.warn(lost, stacklevel=2)
+        metadata["description"] = f"{metadata.get('description') or ''}\n\n{lost}".strip()
     buffers: Any = (_episode_buffer(replay, view) for replay in episodes)  # one in memory at a time
-    with episodes[0].make_env(**view) as env, warnings.catch_warnings():
+    with (
+        episodes[0].make_env(**view) as env,
+        _undone_on_failure(get_dataset_path(dataset_id)),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", r"`\w+` is set to None")  # Minari's advice on optional metadata
         return minari.create_dataset_from_buffers(dataset_id, buffers, env, jpeg_encoding=False, **metadata)
+
+
+@contextlib.contextmanager
+def _undone_on_failure(dataset: Path) -> Iterator[None]:
+    """Removes what Minari made: the dataset's folder, and those of new namespaces that hold nothing else."""
+    from minari.namespace import NAMESPACE_METADATA_FILENAME
+
+    new = [folder for folder in (dataset, *dataset.parents) if not os.path.lexists(folder)]
+    try:
+        yield
+    except BaseException:
+        for folder in new:
+            if folder == dataset or all(
+                path.name == NAMESPACE_METADATA_FILENAME for path in folder.glob("*")
+            ):
+                shutil.rmtree(folder, ignore_errors=True)
+        raise
 
 
 def _check_alike(replays: list[Replay], view: dict[str, Any]) -> None:
     if not replays:
         raise ValueError("a dataset needs at least one replay")
-    first, *others = ({"game": replay.game.id, **replay.options, **view} for replay in replays)
+    first, *others = ({"game": replay.game.id, **replay.options_for(view)} for replay in replays)
     for number, other in enumerate(others, 2):
         for name in sorted({*first, *other} - {*PER_EPISODE}):
             if first.get(name) != other.get(name):

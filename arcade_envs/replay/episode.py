@@ -62,15 +62,18 @@ class Replay:
 
     def make_env(self, **view: Any) -> gymnasium.Env[Any, Any]:
         """The environment that it was recorded in. `view` may change the observations and `render_mode`."""
+        options = self.options_for(view)
+        limit = {"max_episode_steps": options.pop("max_episode_steps", None)}
+        return gymnasium.make(self.game.id, **limit, **options)
+
+    def options_for(self, view: Mapping[str, Any]) -> dict[str, Any]:
         check_names("way to view a replay", view, VIEW_OPTIONS)
         options, seen = dict(self.options), self.options.get("obs_type", "state")
         if view.get("obs_type", seen) != seen:  # its stack and size were chosen for the other observations
             options.pop("frame_stack", None)
             if view["obs_type"] == "state":
                 options.pop("image_size", None)
-        options |= view
-        limit = {"max_episode_steps": options.pop("max_episode_steps", None)}
-        return gymnasium.make(self.game.id, **limit, **options)
+        return {**options, **view}
 
     def steps(self, env: Any) -> Iterator[StepResult]:
         """Step `env`, made by `make_env` and reset with `seed`. A wrong outcome is a ValueError."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 import os
 import zlib
 from pathlib import Path
@@ -13,6 +14,7 @@ from gymnasium import wrappers
 
 from arcade_envs.core.game import Game
 from arcade_envs.engine.kernels import BUILT_IN
+from arcade_envs.engine.options import MAX_FRAMES
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
 from arcade_envs.replay.storage import SUFFIX, encode
@@ -46,7 +48,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
 
     def __init__(self, env: gymnasium.Env[Any, Any], folder: str | os.PathLike[str] | None = None) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, folder=folder and os.fspath(folder))
-        self._game_env = _game_env_in(env)
+        self._game_env, self._step_limit = _unwrap(env)
         super().__init__(env)
         self.replays: list[Replay] = []
         self.paths: list[Path] = []
@@ -130,7 +132,10 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         game, steps = self._game_env.game, self._moments[1:]
         actions = np.array([step.action for step in steps], self.action_space.dtype)
         rival = _rival_controls([step.rival for step in steps])
-        replay = Replay(game.id, self._options, self._seed, steps[-1].score, steps[-1].frame, actions, rival)
+        options = dict(self._options)
+        if len(steps) <= self._step_limit < options.get("max_episode_steps", math.inf):
+            options["max_episode_steps"] = self._step_limit
+        replay = Replay(game.id, options, self._seed, steps[-1].score, steps[-1].frame, actions, rival)
         self.replays.append(replay)
         if self._folder:
             self.paths.append(save_numbered(replay, self._folder, len(self.paths) + 1))
@@ -149,15 +154,19 @@ def save_numbered(replay: Replay, folder: Path, first: int = 1) -> Path:
     return write_numbered(folder, replay.game.name, SUFFIX, encode(replay), first)
 
 
-def _game_env_in(env: Any) -> ArcadeEnv:
+def _unwrap(env: Any) -> tuple[ArcadeEnv, float]:
+    """The game, and the limit on steps that `gymnasium.make` keeps from it by wrapping it instead."""
+    limit = math.inf
     while isinstance(env, ADDED_BY_MAKE):
+        if isinstance(env, wrappers.TimeLimit) and env.spec:
+            limit = min(limit, env.spec.max_episode_steps or math.inf)
         env = env.env
     if not isinstance(env, ArcadeEnv):
         raise ValueError(
             f"Recorder wraps one arcade game straight from gymnasium.make, not a {type(env).__name__}. "
             "Put other wrappers around it, so that it sees the actions that the game gets."
         )
-    return env
+    return env, limit if limit <= MAX_FRAMES else math.inf
 
 
 def _options_of(env: ArcadeEnv) -> dict[str, Any]:

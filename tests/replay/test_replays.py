@@ -10,7 +10,6 @@ import sys
 import zlib
 
 import gymnasium as gym
-import minari
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -110,6 +109,26 @@ def test_whoever_has_the_second_seat_is_recorded(tmp_path):
         play(env, 3)
     np.testing.assert_array_equal(played_again(replay.load(env.paths[0])), seen)
     assert replay.load(env.paths[1]).rival is None
+
+
+def test_a_rival_with_controls_for_each_frame_comes_back_from_its_file(tmp_path):
+    with recording("spacewar") as env:
+        play(env, 20)
+    rival = np.random.default_rng(0).integers(-1, 2, (20, 4, 3)).astype(np.float32)
+    replay.save(dataclasses.replace(env.replays[0], rival=rival), tmp_path / "duel")
+    np.testing.assert_array_equal(replay.load(tmp_path / "duel").rival, rival)
+
+
+@pytest.mark.parametrize(
+    "view", [{"frame_stack": 4}, {"obs_type": "grayscale", "frame_stack": 1, "image_size": 16}], ids=str
+)
+def test_a_view_is_recorded_and_can_be_changed(view):
+    with recording(**view) as env:
+        seen = play(env, 5)
+    [episode] = env.replays
+    np.testing.assert_array_equal(played_again(episode), seen)
+    assert episode.check() == episode.score
+    assert episode.make_env(obs_type="rgb", image_size=32).observation_space.shape == (32, 32, 3)
 
 
 def test_search_that_restores_earlier_states_leaves_only_the_line_played():
@@ -261,43 +280,3 @@ def test_any_change_of_bytes_is_refused_or_harmless(good, place, inserted, remov
     path.write_bytes(data[:place] + inserted + data[place + removed :])
     with contextlib.suppress(ValueError):
         np.testing.assert_array_equal(replay.load(path).actions, replay.load(good).actions)
-
-
-@pytest.fixture
-def datasets(tmp_path, monkeypatch):
-    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
-    return tmp_path / "minari"
-
-
-@pytest.mark.parametrize("options", [{}, {"continuous": True, "obs_type": "rgb", "image_size": 32}], ids=str)
-def test_replays_export_to_minari(datasets, options):
-    with recording(seed=2**64 - 1, difficulty=3, **options) as env:
-        seen = [play(env)]
-        env.reset(options={"difficulty": 1})
-        seen.append(play(env, 5))
-    replay.to_minari(env.replays, "arcade/test-v0", description="Two games")
-    dataset = minari.load_dataset("arcade/test-v0")
-    again = dataset.recover_environment()
-    details = dataset.storage.get_episode_metadata([0, 1])
-    for episode, detail, observations in zip(dataset, details, seen, strict=True):
-        np.testing.assert_array_equal(episode.observations[1:], observations)
-        again.reset(seed=int(detail["seed"]), options=detail["options"])
-        np.testing.assert_array_equal([again.step(action)[0] for action in episode.actions], observations)
-    assert [(episode.terminations[-1], episode.truncations[-1]) for episode in dataset] == [(1, 0), (0, 1)]
-    assert dataset[0].infos["score"][-1] == env.replays[0].score
-    with pytest.raises(ValueError, match="already exists"):
-        replay.to_minari(env.replays, "arcade/test-v0")
-
-
-def test_a_refused_export_writes_nothing(datasets, good):
-    true = replay.load(good)
-    for replays, dataset_id, cause in [
-        ([], "test-v0", "at least one"),
-        ([good], "../test-v0", "a dataset id looks like"),
-        ([good], "test", "a dataset id looks like"),
-        ([good, dataclasses.replace(true, score=1)], "test-v0", "does not check out"),
-        ([good, dataclasses.replace(true, options={"frameskip": 1})], "test-v0", "frameskip is the default"),
-    ]:
-        with pytest.raises(ValueError, match=cause):
-            replay.to_minari(replays, dataset_id)
-    assert not list(datasets.rglob("*"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arcade_agents.cli.common import errors, open_game, say
+from arcade_agents.cli.common import errors, exit_on_sigterm, open_game, say
 from arcade_agents.cli.flags import Height, Mute, Record, Start
 from arcade_agents.cli.viewing import has_display, require_viewing, write_video
 from arcade_envs.core.checks import check_float
@@ -47,6 +47,7 @@ def replay(
             say(f"{failed:,} of {len(paths):,} failed{', so no dataset was made' if minari else ''}.", errors)
         raise typer.Exit(1)
     if minari:
+        exit_on_sigterm()
         with warnings.catch_warnings(record=True) as losses:
             warnings.simplefilter("always", UserWarning)
             dataset = to_minari(replays, minari)
