@@ -26,12 +26,12 @@ from arcade_agents.sweep import plan_sweep, run_sweep
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_A_NUMBER = "=1+<b>2</b>"
 CLUSTER = """
-import time
+import sys, time
 from ray.cluster_utils import Cluster
 
 cluster = Cluster()
 node = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "dashboard_agent_listen_port": 0}
-cluster.add_node(include_dashboard=False, **node)
+cluster.add_node(include_dashboard=False, ray_client_server_port=int(sys.argv[1]), **node)
 cluster.add_node(**node)
 print("ready at", cluster.address, flush=True)
 time.sleep(900)
@@ -337,7 +337,10 @@ def is_alive(process):
 
 
 @pytest.mark.slow
-def test_a_ray_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, tmp_path):
+@pytest.mark.parametrize("as_client", [False, True])
+def test_a_ray_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, tmp_path, as_client):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
     with contextlib.ExitStack() as stack:
         # Not under tmp_path, because Ray's sockets need short paths.
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -345,10 +348,11 @@ def test_a_ray_cluster_that_loses_a_worker_gives_the_local_results(undisturbed, 
         env |= {"RAY_TMPDIR": str(home)}
         log, elsewhere = tmp_path / "cluster.log", tmp_path / "elsewhere"
         elsewhere.mkdir()
-        cluster = stack.enter_context(started([sys.executable, "-c", CLUSTER], log, env=env, cwd=elsewhere))
-        address = wait_for(lambda: re.search(r"ready at (127\.0\.0\.1:\d+)", log.read_text()), cluster, log)[
-            1
-        ]
+        words = [sys.executable, "-c", CLUSTER, port]
+        cluster = stack.enter_context(started(words, log, env=env, cwd=elsewhere))
+        ready = wait_for(lambda: re.search(r"ready at (127\.0\.0\.1:\d+)", log.read_text()), cluster, log)
+        wait_for(lambda: any(each.laddr.port == port for each in sockets_of([cluster])), cluster, log)
+        address = f"ray://127.0.0.1:{port}" if as_client else ready[1]
 
         # The sweep's folder is a relative path that only the driver knows.
         log = tmp_path / "sweep.log"
