@@ -1,9 +1,10 @@
 """Installs the package as users do, in new virtual environments, and checks that all of them agree.
 
-The oldest Python gets a wheel and the oldest version that we declare of every dependency. The newest
-Python gets a git URL, and so the last commit, with the newest dependencies.
+The oldest Python gets a wheel and the lowest version that we declare of every dependency, extras
+included. The newest Python gets a git URL, and so the last commit, with the newest dependencies.
 """
 
+import itertools
 import json
 import os
 import re
@@ -19,10 +20,47 @@ ROOT = Path(__file__).resolve().parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 PYTHONS = re.findall(r"Python :: (3\.\d+)", " ".join(PROJECT["classifiers"]))
 SCORES = ("eval", "--agent", "pretrained", "--agent", "scripted", "--episodes", "20", "--json")
+USERS_EXTRAS = {name: needs for name, needs in PROJECT["optional-dependencies"].items() if name != "dev"}
+
+# In this order, so that each works without those after it. Datasets need pillow, and training no pygame.
+USES_OF_EXTRAS = {
+    "datasets": """
+import gymnasium, minari
+from arcade_envs import replay
+with replay.Recorder(gymnasium.make("Arcade/Flappy-v0", obs_type="rgb")) as env:
+    env.reset()
+    env.step(0)
+replay.to_minari(env.replays, "flappy/pixels-v0")
+assert minari.load_dataset("flappy/pixels-v0")[0].observations.shape == (2, 84, 84, 3)
+""",
+    "multiagent": """
+from pettingzoo.test import api_test, parallel_api_test
+from arcade_envs import spacewar_v0
+api_test(spacewar_v0.env())
+parallel_api_test(spacewar_v0.parallel_env())
+""",
+    "train": """
+import arcade_envs, stable_baselines3
+stable_baselines3.PPO("MlpPolicy", "Arcade/Flappy-v0", n_steps=64).learn(64)
+""",
+}
+TESTS_OF_EXTRAS = ("cli", "replay", "storage", "sweep", "play/test_watching.py")
+
+
+def lowest_versions() -> str:
+    """A pip constraints file. A dependency that states no lowest version is an error."""
+    needs = itertools.chain(PROJECT["dependencies"], *USERS_EXTRAS.values())
+    pins = {
+        re.fullmatch(r"([\w-]+)(?:\[.*\])?>=([\d.]+)(?:,<.*)?", need).expand(r"\1==\2")
+        for need in needs
+        if not need.startswith(PROJECT["name"])
+    }
+    return "\n".join(sorted(pins))
 
 
 def run(*command: object, folder: Path, check: bool = True) -> subprocess.CompletedProcess[str]:
     bare = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "DISPLAY")}
+    bare["MINARI_DATASETS_PATH"] = str(folder / "minari")
     done = subprocess.run(
         [str(part) for part in command], cwd=folder, env=bare, capture_output=True, text=True
     )
@@ -62,7 +100,7 @@ class Install:
             message = self("arcade-envs", command, "flappy", check=False).stderr.strip().splitlines()
             assert len(message) == 1, message
             assert f'".[{extra}]"' in message[0], message
-        self("pip", "install", "pytest")
+        self("pip", "install", "pytest", *requirements[1:])
         self(
             "pytest",
             "-q",
@@ -87,7 +125,8 @@ def main(folder: Path) -> None:
     assert sum(weights) < 3e6, weights
 
     oldest, newest = Install(folder, PYTHONS[0]), Install(folder, PYTHONS[-1])
-    floors = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
+    (folder / "lowest.txt").write_text(lowest_versions(), encoding="utf-8")
+    floors = ("--constraint", folder / "lowest.txt")
     url = f"git+{ROOT.as_uri()}"
     old_results, new_results = oldest.check_without_extras(wheel, *floors), newest.check_without_extras(url)
     for old, new in zip(old_results, new_results, strict=True):
@@ -97,11 +136,22 @@ def main(folder: Path) -> None:
     newest("arcade-envs", "watch", "spacewar", "--seconds", "1", "--record", "duel.mp4")
     assert (newest.folder / "duel.mp4").stat().st_size > 0
 
-    oldest("pip", "install", "torch==2.13.0", check=False)  # the small CPU build, where pip is offered it
-    oldest("pip", "install", f"{wheel}[play,train]", *floors)
+    for extra, program in USES_OF_EXTRAS.items():
+        oldest("pip", "install", f"{wheel}[{extra}]", *floors)
+        oldest("python", "-c", program)
+    for_tests = ("imageio", "psutil", "pytest-xdist", "sb3-contrib")
+    oldest("pip", "install", f"{wheel}[{','.join(USERS_EXTRAS)}]", *for_tests, *floors)
     oldest("arcade-envs", "train", "flappy", "--steps", "100000", "--watch")
     assert list(oldest.folder.rglob("flappy*.gif")), "with no display, --watch records a clip"
-    print("The installs agree, and play and train work")
+    for command in ("train", "replay", "eval --episodes many", "watch --unknown"):
+        refused = oldest("arcade-envs", *command.split(), check=False)
+        assert (refused.returncode, "Usage:" in refused.stderr) == (2, True), refused.stderr
+    # Old libraries warn of what their own dependencies have since deprecated.
+    pytest = ("pytest", "-q", "-W", "ignore", "-p", "no:cacheprovider")
+    oldest(*pytest, "-n", 2, *(ROOT / "tests" / name for name in TESTS_OF_EXTRAS))
+    oldest(*pytest, ROOT / "tests/games/test_contract.py", "-k", "flappy")
+    oldest(*pytest, ROOT / "tests/sweep", "-m", "slow", "-k", "ray_cluster and True")
+    print("The installs agree, and every extra works at its lowest versions")
 
 
 if __name__ == "__main__":
