@@ -1,19 +1,24 @@
 """Runs survive Ctrl-C, SIGTERM, SIGKILL and a full disk."""
 
+import builtins
 import contextlib
 import csv
+import io
+import json
+import os
 import random
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from arcade_agents import load, train
-from arcade_agents.training.sb3.checkpoint import CHECKPOINT_FORMAT
+from arcade_envs.storage.formats import CHECKPOINT_FORMAT
 from arcade_envs.storage.tensors import group
 
 OFF_POLICY = {
@@ -58,8 +63,14 @@ def check_same_run(first, second):
     [
         ("flappy", "ppo", {"repeat_action_probability": 0.2}, {"validation_episodes": 2}),
         ("flappy", "ppo", PIXELS, {}),
-        ("flappy", "a2c", {"continuous": True}, {}),
+        ("flappy", "a2c", {"continuous": True}, {"collect_ahead": False}),
         ("spacewar", "ppo", {}, {"self_play": 0.5, "scripted_play": 0.25, "pool_every": 300, "pool_size": 3}),
+        (
+            "spacewar",
+            "ppo",
+            {"frame_stack": 2},
+            {"self_play": 0.5, "pool_every": 300, "validation_episodes": 2},
+        ),
     ],
 )
 def test_an_interrupted_run_ends_as_an_unbroken_one(game, algo, options, more, tiny, tmp_path):
@@ -73,15 +84,14 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(game, algo, options, more, t
 
 
 @pytest.mark.parametrize(
-    ("algo", "options"), [("dqn", {}), ("sac", {}), ("dqn", PIXELS | {"obs_type": "rgb"})]
+    ("algo", "options"), [("dqn", {}), ("sac", {}), ("dqn", {"obs_type": "rgb", "image_size": 32})]
 )
 def test_an_off_policy_run_refills_its_buffer_and_goes_on(algo, options, tmp_path):
     arguments = {"steps": 1024, "algo": algo, "options": options, "hyperparameters": OFF_POLICY}
     for name in ("a", "b"):
         interrupted("flappy", 512, out=tmp_path / name, **arguments)
-    before, counts = checkpoint_of(tmp_path / "a")
-    assert counts["updates"] > 0
-    np.testing.assert_equal(checkpoint_of(tmp_path / "b")[0], before)
+    before = checkpoint_of(tmp_path / "a")[0]
+    np.testing.assert_equal(group(checkpoint_of(tmp_path / "b")[0], "weights"), group(before, "weights"))
 
     interrupted("flappy", 640, out=tmp_path / "a", resume=True)
     refilling = checkpoint_of(tmp_path / "a")[0]
@@ -91,7 +101,8 @@ def test_an_off_policy_run_refills_its_buffer_and_goes_on(algo, options, tmp_pat
         np.testing.assert_equal(group(refilling, part), group(before, part))
 
     assert train("flappy", out=tmp_path / "a", resume=True).steps == 1024
-    assert checkpoint_of(tmp_path / "a")[1]["updates"] > counts["updates"]
+    for name in optimizers:
+        assert checkpoint_of(tmp_path / "a")[0][f"{name}/0/step"] > before[f"{name}/0/step"]
 
 
 def test_the_best_agent_of_an_early_stop_does_not_outlive_it(tiny, tmp_path):
@@ -103,6 +114,96 @@ def test_the_best_agent_of_an_early_stop_does_not_outlive_it(tiny, tmp_path):
     with pytest.raises(MemoryError):
         train("flappy", out=tmp_path, resume=True, on_progress=crash)
     assert load(tmp_path).provenance["steps"] == 1024
+
+
+def test_there_is_a_best_agent_at_every_moment(tiny, tmp_path):
+    found = []
+    arguments = {"out": tmp_path, "hyperparameters": tiny | {"validation_episodes": 2}}
+    interrupted("flappy", 768, steps=2560, **arguments)
+    stopped = load(tmp_path).provenance["steps"]
+    train(
+        "flappy",
+        resume=True,
+        on_progress=lambda _: found.append(load(tmp_path / "best.safetensors").provenance["steps"]),
+        **arguments,
+    )
+    assert found[0] == stopped
+    assert len(found) == 8
+
+
+def test_a_new_budget_keeps_the_record_true(tiny, tmp_path):
+    interrupted("flappy", 768, steps=2560, out=tmp_path, hyperparameters=tiny)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for budget in ({"steps": 64}, {"steps": 768}, {"seconds": 0.001}):
+        with pytest.raises(ValueError, match="already trained for 768 steps"):
+            train("flappy", out=tmp_path, resume=True, **budget)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+    stored = json.loads((tmp_path / "settings.json").read_bytes())
+    stored["versions"]["torch"] = "2.4.0"
+    (tmp_path / "settings.json").write_text(json.dumps(stored))
+    assert train("flappy", steps=1024, out=tmp_path, resume=True).steps == 1024
+    now = json.loads((tmp_path / "settings.json").read_bytes())
+    assert (now["budget"]["steps"], now["earlier_versions"]) == (1024, [stored["versions"]])
+    assert now["command"].endswith(
+        "&& : 'stopped at step 768' && arcade-envs train flappy --resume --steps 1024"
+    )
+
+
+def test_resume_passes_over_a_run_of_another_version(finished_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("flappy-1", "flappy-2"):
+        settings = shutil.copytree(finished_run, tmp_path / "runs" / name) / "settings.json"
+    settings.write_text(settings.read_text().replace("Flappy-v0", "Flappy-v1"))
+    assert train("flappy", resume=True).folder.name == "flappy-1"
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Names of files that are open in another program, which on Windows keeps them from being changed."""
+    names = set()
+
+    def guard(module, name, changed_path):
+        real = getattr(module, name)
+
+        def guarded(*arguments, **keywords):
+            path = changed_path(*arguments, **keywords)
+            if isinstance(path, str | Path) and Path(path).name in names:
+                raise PermissionError(13, "Permission denied", str(path))
+            return real(*arguments, **keywords)
+
+        monkeypatch.setattr(module, name, guarded)
+
+    for module in (io, builtins):
+        guard(module, "open", lambda path, mode="r", *_, **__: "r" not in mode and path)
+    guard(os, "open", lambda path, flags, *_, **__: flags & os.O_WRONLY and path)
+    guard(os, "truncate", lambda path, _: path)
+    guard(os, "replace", lambda _, path: path)
+    return names
+
+
+def test_a_run_goes_on_while_its_files_are_open_elsewhere(held, tiny, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr("arcade_agents.training.folder.PATIENCE_SECONDS", 0)
+    files = {"progress.csv", "curve.png", "best.safetensors", "latest.safetensors", "checkpoint.safetensors"}
+    arguments = {"steps": 2560, "hyperparameters": tiny | {"checkpoint_seconds": 0}}
+    train("flappy", out=tmp_path / "whole", **arguments)
+
+    def open_for_a_while(run):
+        held.update(files) if run.steps < 1024 else held.clear()
+
+    train("flappy", out=tmp_path / "a", on_progress=open_for_a_while, **arguments)
+    check_same_run(tmp_path / "a", tmp_path / "whole")
+
+    interrupted("flappy", 512, out=tmp_path / "b", **arguments)
+    held.update(files)
+    interrupted("flappy", 1024, out=tmp_path / "b", resume=True)
+    assert train("flappy", out=tmp_path / "b", resume=True).steps == 2560
+    assert "progress.new.csv" in caplog.text
+    assert load(tmp_path / "b" / "best.new.safetensors").provenance["steps"] == 2560
+    held.clear()
+    train("flappy", out=tmp_path / "b", resume=True)
+    check_same_run(tmp_path / "b", tmp_path / "whole")
+    assert not list(tmp_path.glob("*/*.new.*"))
 
 
 def test_a_finished_run_can_be_given_a_bigger_budget(finished_run, command, tmp_path):

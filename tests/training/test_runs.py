@@ -1,11 +1,12 @@
-"""Training from Python and the command line: recipes, run folders, seeds and the choice of the best agent."""
+"""Training from Python and the command line: run folders, seeds, tasks and recorded commands."""
 
+import contextlib
 import csv
 import json
 import shlex
 import shutil
 import sys
-from pathlib import Path
+import threading
 
 import numpy as np
 import pytest
@@ -16,14 +17,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from arcade_agents import evaluate, load, train
 from arcade_agents.seeds import evaluation_seeds, training_seeds, validation_seeds
-from arcade_agents.training import selection
 from arcade_agents.training.folder import locked, read_settings
 from arcade_agents.training.learner import Learner
-from arcade_agents.training.recipes import ALGORITHMS, recipe_for
 from arcade_agents.training.settings import Budget, Settings
-from arcade_envs import game_names, load_game
+from arcade_envs.engine.task import Task
 from arcade_envs.sb3 import make_vec_env
 from limits import capped
+
+QUICK = [f"--set={pair}" for pair in ("n_envs=8", "n_steps=8", "validation_episodes=0")]
 
 
 def plan(game="flappy", seed=0, options=None, **hyperparameters):
@@ -46,6 +47,7 @@ def test_a_run_folder_holds_settings_logs_a_curve_and_agents(finished_run):
     folder = finished_run.folder
     stored = json.loads((folder / "settings.json").read_text())
     assert (stored["seed"], stored["recipe"]["n_envs"]) == (0, 16)
+    assert stored["game"] == "Arcade/Flappy-v0"
     assert stored["versions"]["torch"] == torch.__version__
     rows = list(csv.DictReader((folder / "progress.csv").read_text().splitlines()))
     assert [int(row["steps"]) for row in rows] == list(range(256, 4097, 256))
@@ -68,6 +70,42 @@ def test_the_recorded_command_makes_the_same_agent(finished_run, command, tmp_pa
         assert contents(tmp_path / "runs" / "flappy-1")[name] == contents(finished_run.folder)[name]
 
 
+@pytest.mark.parametrize("name", ["pretrained", "Random", "-x", "~", "my run"])
+def test_printed_commands_name_the_run(name, command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    code, printed = command("train", "flappy", "--steps", 1, "--out", f"./{name}", *QUICK)
+    assert code == 0
+    lines = [line for line in printed.splitlines() if line.startswith("  arcade-envs")]
+    assert len(lines) == 2
+    for line in lines:
+        *head, source = shlex.split(line)
+        assert head[2:] == ["flappy", "--agent"]
+        assert not source.startswith(("-", "~"))
+        assert load(source, "flappy").provenance == load(tmp_path / name).provenance
+
+
+def test_a_chain_of_recorded_commands_makes_the_same_agent(command, tmp_path, monkeypatch):
+    for words in (
+        ["--steps", 64, "--out", "./pretrained", *QUICK],
+        ["--steps", 128, "--out", "./pretrained", "--resume"],
+        ["--steps", 64, "--out", "b/pretrained", "--start-from", "./pretrained", *QUICK],
+        ["--steps", 64, "--out", "c", "--start-from", "b/pretrained/latest.safetensors", *QUICK],
+    ):
+        assert command("train", "flappy", *words)[0] == 0
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    for line in load(tmp_path / "c").provenance["command"].split(" && "):
+        assert command(*shlex.split(line)[1:])[0] == 0
+    np.testing.assert_equal(load("runs/flappy-1").tensors, load(tmp_path / "c").tensors)
+
+
+def test_an_agent_carries_its_whole_task(tiny, tmp_path):
+    options = {"params": {"gravity": 0.3}, "repeat_action_probability": 0.25, "num_levels": 5, "frameskip": 2}
+    recipe = tiny | {"levels": [3, 1], "time_limit": 40}
+    run = train("flappy", steps=1, out=tmp_path, options=options, hyperparameters=recipe)
+    assert load(run).task == read_settings(tmp_path).task == Task("flappy", options | {"difficulty": 1})
+
+
 def test_watch_shows_the_trained_agent_and_is_checked_before_training(command, monkeypatch, tmp_path):
     shown = []
     monkeypatch.setattr(
@@ -83,10 +121,10 @@ def test_watch_shows_the_trained_agent_and_is_checked_before_training(command, m
     assert (code, "[play]" in printed, list(tmp_path.iterdir())) == (1, True, [])
     code, printed = command(*words)
     assert code == 0
-    assert "eval flappy --agent runs/flappy-1 --difficulty 2 --option params.gravity=0.3" in printed
+    assert "eval flappy --agent runs/flappy-1\n" in printed
     ((agent, rest),) = shown
     assert agent.provenance["steps"] > 0
-    assert rest == {"difficulty": 2, "option": ["params.gravity=0.3"]}
+    assert (agent.task.options, rest) == ({"difficulty": 2, "params": {"gravity": 0.3}}, {})
 
 
 def test_another_seed_gives_other_weights(finished_run, tiny, tmp_path):
@@ -109,38 +147,50 @@ def test_runs_validation_and_evaluation_share_no_stream(tiny):
     assert len(set.union(*used)) == 4 * 16
 
 
-def test_levels_and_the_time_limit_reach_the_batch(tiny):
-    learner = Learner(plan("collector", **tiny | {"levels": [0, 3], "time_limit": 20}), torch.device("cpu"))
-    learner.reset()
-    learner.learn_round()
-    assert learner.env.get_attr("difficulty") == [0, 3] * 8
-    assert learner.recent()["length"] == 5
+def test_difficulties_and_the_time_limit_reach_the_batch(tiny):
+    recipe = tiny | {"levels": [0, 3], "time_limit": 20}
+    learner = Learner(
+        plan("collector", options={"max_num_frames_per_episode": 400}, **recipe), torch.device("cpu")
+    )
+    with contextlib.closing(learner):
+        learner.reset()
+        learner.learn_round()
+        assert learner.env.get_attr("difficulty") == [0, 3] * 8
+        assert learner.recent()["length"] == 5
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_one_thread_gives_the_weights_that_two_do(algo, tmp_path):
+    recipe = {"n_envs": 16, "n_steps": 4, "validation_episodes": 0} | (
+        {"learning_starts": 64} if algo == "dqn" else {}
+    )
+    runs = [
+        train(
+            "breakout",
+            steps=768,
+            algo=algo,
+            out=tmp_path / str(count),
+            options={"num_threads": count},
+            hyperparameters=recipe,
+        )
+        for count in (1, 2)
+    ]
+    np.testing.assert_equal(*(load(run).tensors for run in runs))
 
 
 def test_training_leaves_the_process_as_it_was(tiny, tmp_path):
     def state():
-        validates = torch.distributions.Distribution._validate_args
-        return torch.get_num_threads(), torch.get_rng_state().tolist(), validates, np.float32(1e-40) * 2 > 0
+        return (
+            torch.get_num_threads(),
+            torch.get_rng_state().tolist(),
+            threading.active_count(),
+            np.float32(1e-40) * 2 > 0,
+        )
 
     before = state()
     run = train("flappy", 0.05, out=tmp_path, hyperparameters=tiny | {"torch_threads": 3})
     assert run.seconds >= 0.05
     assert state() == before
-
-
-@pytest.mark.parametrize("game", game_names())
-def test_every_game_has_a_recipe_for_every_algorithm(game):
-    for algo in ALGORITHMS:
-        for obs_type in ("state", "rgb", "grayscale"):
-            options = {"obs_type": obs_type, "continuous": algo == "sac", "difficulty": 2}
-            assert recipe_for(load_game(game), algo, options, {})["levels"] == [2]
-
-
-def test_the_manual_explains_every_recipe_key():
-    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
-    for algo in ALGORITHMS:
-        recipe = recipe_for(load_game("flappy"), algo, {"obs_type": "rgb", "continuous": algo == "sac"}, {})
-        assert [key for key in recipe if f"`{key}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -164,6 +214,11 @@ def test_the_manual_explains_every_recipe_key():
         ("--seed -1", "seed must be"),
         ("--device abacus", "abacus"),
         ("--resume", "no run of flappy"),
+        ("--resume --start-from pretrained", "either --resume"),
+        ("--option obs_type=rgb --option frame_stack=2", "no frame_stack with obs_type='rgb'"),
+        ("--set pool_size=4", "pool_size would have no effect"),
+        ("--algo dqn --set precision=bfloat16", "precision would have no effect"),
+        ("--option obs_type=rgb --set activation=elu", "activation would have no effect"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(words, cause, command, tmp_path):
@@ -211,23 +266,6 @@ def test_a_run_can_start_from_another_agent(finished_run, tiny, tmp_path):
         train("flappy", out=tmp_path / "b", hyperparameters={"policy_layers": [7]}, start_from=finished_run)
 
 
-def test_a_clearly_better_earlier_agent_is_chosen():
-    scripted, random = load("scripted", "collector"), load("random", "collector")
-    run = plan("collector", validation_episodes=4)
-    assert selection.choose_best(random, [scripted], run)[0] is scripted
-    assert selection.choose_best(scripted, [random], run)[0] is scripted
-
-
-def test_luck_rarely_displaces_a_better_final_agent(monkeypatch):
-    rng, true_means = np.random.default_rng(0), {"final": 0.05, "a": 0.0, "b": 0.0, "c": 0.0}
-    monkeypatch.setattr(
-        selection, "_scores", lambda agent, _, seeds: rng.normal(true_means[agent], 1, len(seeds))
-    )
-    run = plan(validation_episodes=48)
-    winners = [selection.choose_best("final", ["a", "b", "c"], run)[0] for _ in range(300)]
-    assert winners.count("final") >= 294  # the top score of one round would pick it about a third of the time
-
-
 def test_settings_saved_by_an_editor_still_read(finished_run, tmp_path):
     text = (finished_run.folder / "settings.json").read_text()
     for encoding in ("utf-8-sig", "utf-16"):
@@ -244,7 +282,6 @@ def test_settings_saved_by_an_editor_still_read(finished_run, tmp_path):
 
 @settings(max_examples=200)
 @given(st.data())
-@capped()
 def test_edited_settings_read_or_raise_value_error(finished_run, json_values, tmp_path_factory, data):
     stored = json.loads((finished_run.folder / "settings.json").read_text())
     place = data.draw(st.sampled_from([stored, stored["recipe"], stored["budget"], stored["options"]]))
@@ -252,7 +289,8 @@ def test_edited_settings_read_or_raise_value_error(finished_run, json_values, tm
     folder = tmp_path_factory.getbasetemp()
     (folder / "settings.json").write_text(json.dumps(stored))
     try:
-        read = read_settings(folder)
+        with capped():
+            read = read_settings(folder)
     except ValueError:
         return
     assert Settings.from_stored(read.to_stored()).recipe == read.recipe

@@ -20,12 +20,13 @@ def test_the_batch_faces_built_in_levels_the_script_and_earlier_selves(tiny):
     learner.reset()
     for _ in range(6):
         learner.learn_round()
+    learner.close()
     seated = {tuple(pilot.rows[pilot.seated]): pilot.agent for pilot in learner.env.engine.rivals.agents}
     assert sorted(seated) == [(4, 5, 6, 7), (8, 9, 10, 11), (12, 13, 14, 15)]
     assert learner.env.get_attr("difficulty")[:4] == [0, 1, 2, 3]
     assert type(seated[4, 5, 6, 7]) is type(load("scripted", "spacewar"))
-    assert seated[8, 9, 10, 11].provenance["steps"] == 5 * 256
-    assert seated[12, 13, 14, 15].provenance["steps"] < 5 * 256
+    assert seated[8, 9, 10, 11].provenance["steps"] == 6 * 256
+    assert seated[12, 13, 14, 15].provenance["steps"] < 6 * 256
     assert len(learner.pool.members) == 3
 
 

@@ -1,7 +1,9 @@
 """`arcade-envs train`."""
 
 import math
+import os
 import shlex
+import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +14,7 @@ from arcade_agents.cli.common import errors, exit_on_sigterm, open_game, say
 from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps
 from arcade_agents.cli.viewing import require_viewing
 from arcade_agents.evaluation.result import format_score
+from arcade_envs.core.registry import game_name
 from arcade_envs.engine.task import parse_settings
 
 if TYPE_CHECKING:
@@ -23,7 +26,9 @@ def train(
     seconds: Seconds = None,
     steps: Steps = None,
     seed: Annotated[int | None, typer.Option(help="The run's seed (0 unless given).")] = None,
-    out: Annotated[Path | None, typer.Option(help="The run folder (runs/GAME-N unless given).")] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="DIR", help="The run folder (runs/GAME-N unless given).")
+    ] = None,
     algo: Annotated[str | None, typer.Option(help="ppo (the default), a2c, dqn or sac.")] = None,
     option: EnvOptions = None,
     overrides: Overrides = None,
@@ -43,7 +48,7 @@ def train(
     api.require_training()
     if watch:
         require_viewing()
-    name = open_game(game).name
+    name = game_name(open_game(game).id)
     exit_on_sigterm()
     display = _Display(name)
     try:
@@ -64,17 +69,17 @@ def train(
     except (KeyboardInterrupt, SystemExit, OSError):
         display.close()
         if display.latest is not None:
-            again = _command("train", name, "--resume", "--out", display.latest.folder)
+            same_device = ["--device", device] if device != "cpu" else []
+            again = _command("train", name, "--resume", "--out", display.latest.folder, *same_device)
             say(f"Stopped. Continue from the last checkpoint with: {again}", errors)
         raise
     finally:
         display.close()
-    level, changes = _game_trained_on(run.folder)
-    _report(name, run, level, changes)
+    _report(name, run)
     if watch:
         from arcade_agents.cli.watch import watch as show
 
-        show(name, str(run.folder.absolute()), difficulty=level, option=changes)
+        show(name, str(run.folder.absolute()))
 
 
 class _Display:
@@ -105,31 +110,20 @@ class _Display:
             self._bar.stop()
 
 
-def _game_trained_on(folder: Path) -> tuple[int, list[str]]:
-    """The run's lowest level, and its parameters as `--option` takes them. An agent file holds neither."""
-    from arcade_agents.training.folder import read_settings
-    from arcade_envs.engine.task import as_text
-
-    settings = read_settings(folder)
-    params = settings.options.get("params") or {}
-    return min(settings.recipe["levels"]), [f"params.{name}={as_text(params[name])}" for name in params]
-
-
-def _report(game: str, run: "Run", level: int, changes: list[str]) -> None:
+def _report(game: str, run: "Run") -> None:
     rate = run.steps / max(run.seconds, 1e-3)  # some clocks tick more slowly than a round
     say(f"Trained for {run.steps:,} steps in {run.seconds:,.1f} s ({rate:,.0f} a second).")
     if run.validation_score is not None:
         which = "the final one" if run.best_steps == run.steps else f"from step {run.best_steps:,}"
         say(f"The best agent, {which}, scores {format_score(run.validation_score)} on validation episodes.")
     say(f"The run is in {run.folder}. Next:")
-    same_game = ["--difficulty", str(level)] if level else []
-    same_game += [word for change in changes for word in ("--option", change)]
     for command in ("watch", "eval"):
-        say(f"  {_command(command, game, '--agent', run.folder, *same_game)}")
+        say(f"  {_command(command, game, '--agent', run.folder)}")
 
 
 def _command(*words: str | Path) -> str:
-    """A line to paste. Backslashes would get single quotes, which Windows' prompt does not understand."""
-    return shlex.join(
-        ["arcade-envs", *(word.as_posix() if isinstance(word, Path) else word for word in words)]
-    )
+    """A line to paste. Windows' prompt does not understand single quotes."""
+    from arcade_agents.training.settings import as_argument
+
+    line = ["arcade-envs", *(as_argument(word) if isinstance(word, Path) else word for word in words)]
+    return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)

@@ -1,7 +1,7 @@
 """Pictures of learning curves."""
 
+import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,37 +9,42 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from arcade_agents.baselines.reference import reference_scores
-from arcade_agents.evaluation.figures import save_figure
-from arcade_agents.training.logs import read_curve
+from arcade_agents.training.logs import Row, curve_of
 from arcade_agents.training.settings import Settings
 from arcade_envs import load_game
 
 CURVE_NAME = "curve.png"
 
 
-def draw_run(folder: Path, settings: Settings, steps: int, best: tuple[int, float] | None) -> None:
-    """`best` is the best agent's steps and validation score."""
-    curve, levels = read_curve(folder), settings.recipe["levels"]
-    figure = Figure((7, 4.2), layout="constrained")
+def draw_run(settings: Settings, rows: list[Row], best: tuple[int, float] | None) -> bytes:
+    """A PNG picture. `best` is the best agent's steps and score."""
+    figure, levels = Figure((7, 4.2), layout="constrained"), settings.recipe["levels"]
     axes = figure.subplots()
-    limit = settings.recipe["time_limit"]
-    label = f"training, episodes cut at {limit:,} frames" if limit else "training"
-    axes.plot(curve["steps"], curve["score"], label=label)
-    if not curve["steps"]:
-        note_no_episodes(axes, steps)
+    validation, training = curve_of(rows), curve_of(rows, "training_score")
+    if validation["steps"]:
+        axes.plot(validation["steps"], validation["score"], marker=".", label="validation")
+    if training["steps"]:
+        limit = settings.recipe["time_limit"]
+        label = f"training, cut at {limit:,} frames" if limit else "training episodes"
+        axes.plot(training["steps"], training["training_score"], color="C0", alpha=0.3, label=label)
     if best is not None:
-        axes.plot(*best, "*", markersize=12, color="C1", zorder=3, label="best agent, validation")
+        axes.plot(*best, "*", markersize=12, color="C1", zorder=3, label="best agent")
+    elif not training["steps"]:
+        note_no_episodes(axes, int(rows[-1]["steps"]) if rows else 0)
     draw_references(axes, settings.game, levels)
     named = ", ".join(map(str, sorted(set(levels))))
-    title = f"{load_game(settings.game).title}, {settings.algo.upper()}, level {named}, seed {settings.seed}"
-    style_axes(axes, title)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize="small")
-    save_figure(figure, folder / CURVE_NAME)
+    title = f"{load_game(settings.game).title}, {settings.algo.upper()}, difficulty {named}"
+    style_axes(axes, f"{title}, seed {settings.seed}")
+    if axes.lines:
+        figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=110)
+    return picture.getvalue()
 
 
 def note_no_episodes(axes: Any, steps: int) -> None:
     axes.set_xlim(0, max(1, steps))
-    axes.text(0.5, 0.5, "too short for a training episode to end", ha="center", transform=axes.transAxes)
+    axes.text(0.5, 0.5, "no score was logged", ha="center", transform=axes.transAxes)
 
 
 def draw_references(axes: Any, game: str, levels: Sequence[int]) -> bool:

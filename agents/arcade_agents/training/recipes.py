@@ -1,83 +1,109 @@
-"""Recipes: the numbers that train each game, read from recipes.toml and checked."""
+"""Recipes: the numbers that train each game, read from TOML files and checked against a schema."""
 
+import contextlib
+import json
 import math
 import re
 import tomllib
+import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
+import msgspec
 import numpy as np
+from msgspec import Meta, inspect
 
-from arcade_agents.agents.layers import ACTIVATIONS
-from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
+from arcade_agents.baselines import baseline_file
+from arcade_envs.core.checks import check_choice, check_names
 from arcade_envs.core.game import LEVELS, Game
 from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
 
 ALGORITHMS = ("ppo", "a2c", "dqn", "sac")
 ON_POLICY = ("ppo", "a2c")
+KINDS = ("state", "pixels")
+FILE_NAME = "recipes.toml"
 MAX_BUFFER_BYTES = 2**34
-MAX_WIDTH, MAX_DEPTH = 2048, 8
+UPDATES_A_ROUND = 16  # of an off-policy algorithm, each after `train_freq` steps
 
 Recipe = dict[str, Any]
+Share = Annotated[float, Meta(ge=0, le=1)]
+PositiveShare = Annotated[float, Meta(ge=1e-6, le=1)]
+Repeats = Annotated[int, Meta(ge=1, le=2**16)]
+Width = Annotated[int, Meta(ge=1, le=2048)]
+Widths = Annotated[list[Width], Meta(max_length=8)]
+Convolution = Annotated[list[Annotated[int, Meta(ge=1, le=256)]], Meta(min_length=3, max_length=3)]
 
-INTEGERS = {
-    "n_envs": (1, 2**18),
-    "n_steps": (1, 2**16),
-    "batch_size": (2, 2**22),
-    "n_epochs": (1, 1000),
-    "buffer_size": (1, 2**30),
-    "learning_starts": (0, 2**30),
-    "train_freq": (1, 2**16),
-    "gradient_steps": (1, 2**16),
-    "target_update_interval": (1, 2**30),
-    "features": (1, MAX_WIDTH),
-    "torch_threads": (1, 256),
-    "time_limit": (0, MAX_FRAMES),
-    "pool_size": (1, 256),
-    "pool_seats": (1, 64),
-    "pool_every": (1, 2**40),
-    "validation_episodes": (0, 10_000),
-}
-FLOATS = {
-    "learning_rate": (0, 1),
-    "final_learning_rate": (0, 1),
-    "ent_coef": (0, 10),
-    "final_ent_coef": (0, 10),
-    "initial_ent_coef": (1e-6, 10),
-    "gamma": (0, 1),
-    "gae_lambda": (0, 1),
-    "clip_range": (1e-3, 10),
-    "vf_coef": (0, 100),
-    "max_grad_norm": (1e-6, 1e6),
-    "adam_beta1": (0, 0.9999),
-    "adam_beta2": (0, 0.99999),
-    "tau": (1e-6, 1),
-    "exploration_fraction": (1e-6, 1),
-    "exploration_final_eps": (0, 1),
-    "self_play": (0, 1),
-    "scripted_play": (0, 1),
-    "checkpoint_seconds": (0, 86_400),
-}
-CHOICES = {"activation": tuple(ACTIVATIONS), "precision": ("auto", "float32", "bfloat16")}
+
+class Schema(TypedDict, total=False):
+    """Every key's type and range. An algorithm takes those that recipes.toml gives it a default for."""
+
+    n_envs: Annotated[int, Meta(ge=1, le=2**18)]
+    n_steps: Repeats
+    batch_size: Annotated[int, Meta(ge=2, le=2**22)]
+    n_epochs: Annotated[int, Meta(ge=1, le=1000)]
+    learning_rate: Share
+    final_learning_rate: Share
+    ent_coef: Annotated[float, Meta(ge=0, le=10)]
+    final_ent_coef: Annotated[float, Meta(ge=0, le=10)]
+    initial_ent_coef: Annotated[float, Meta(ge=1e-6, le=10)]
+    gamma: Share
+    gae_lambda: Share
+    clip_range: Annotated[float, Meta(ge=1e-3, le=10)]
+    vf_coef: Annotated[float, Meta(ge=0, le=100)]
+    max_grad_norm: Annotated[float, Meta(ge=1e-6, le=1e6)]
+    adam_beta1: Annotated[float, Meta(ge=0, le=0.9999)]
+    adam_beta2: Annotated[float, Meta(ge=0, le=0.99999)]
+    buffer_size: Annotated[int, Meta(ge=1, le=2**30)]
+    learning_starts: Annotated[int, Meta(ge=0, le=2**30)]
+    train_freq: Repeats
+    gradient_steps: Repeats
+    tau: PositiveShare
+    target_update_interval: Annotated[int, Meta(ge=1, le=2**30)]
+    exploration_fraction: PositiveShare
+    exploration_final_eps: Share
+    policy_layers: Widths
+    value_layers: Widths
+    activation: Literal["tanh", "relu", "leaky_relu", "elu", "silu"]
+    convolutions: Annotated[list[Convolution], Meta(max_length=8)]
+    features: Width
+    normalize_observations: bool
+    normalize_rewards: bool
+    input_weights: dict[str, Annotated[float, Meta(ge=1e-6, le=100)]]
+    precision: Literal["auto", "float32", "bfloat16"]
+    torch_threads: Annotated[int, Meta(ge=1, le=256)]
+    collect_ahead: bool
+    levels: Annotated[list[Annotated[int, Meta(ge=0, le=LEVELS - 1)]], Meta(max_length=64)]
+    time_limit: Annotated[int, Meta(ge=0, le=MAX_FRAMES)]
+    self_play: Share
+    scripted_play: Share
+    pool_size: Annotated[int, Meta(ge=1, le=256)]
+    pool_seats: Annotated[int, Meta(ge=1, le=64)]
+    pool_every: Annotated[int, Meta(ge=1, le=2**40)]
+    validation_episodes: Annotated[int, Meta(ge=0, le=10_000)]
+    checkpoint_seconds: Annotated[float, Meta(ge=0, le=86_400)]
+
+
+_TYPES = typing.get_type_hints(Schema, include_extras=True)
 
 
 def recipe_for(game: Game, algo: str, options: Mapping[str, Any], overrides: Mapping[str, Any]) -> Recipe:
     """The checked recipe. A `difficulty` among the options replaces the recipe's own `levels`."""
     check_choice("algo", algo, ALGORITHMS)
     parsed = Options.parse(options)
-    tables = tomllib.loads(Path(__file__).with_name("recipes.toml").read_text("utf-8"))
     kind = "state" if parsed.obs_type == "state" else "pixels"
-    recipe: Recipe = {}
-    for table in (tables["common"], tables[algo]):
-        recipe |= {name: value for name, value in table.items() if name != "pixels"} | table.get(kind, {})
-    recipe |= tables.get("games", {}).get(game.name, {}).get(algo, {}).get(kind, {})
-    check_names(f"{algo} hyperparameter", overrides, recipe)
+    recipe = _read(Path(__file__).with_name(FILE_NAME), algo, kind)
+    if own := baseline_file(game.id, FILE_NAME):
+        try:
+            recipe |= _checked(algo, _read(own, algo, kind), recipe)
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"cannot use {own}: {error}") from None
+    changes = _checked(algo, overrides, recipe)
     if "difficulty" in options:
-        if overrides.get("levels", []) != []:
+        if changes.get("levels"):
             raise ValueError("give either the option difficulty or the hyperparameter levels, not both")
         recipe["levels"] = []
-    recipe = {name: _checked(name, value) for name, value in {**recipe, **overrides}.items()}
+    recipe |= changes
     recipe["levels"] = recipe["levels"] or [parsed.difficulty]
     _check_together(recipe, game, algo, parsed)
     return recipe
@@ -90,39 +116,79 @@ def input_weights(game: Game, recipe: Recipe) -> np.ndarray:
     return np.array([recipe["input_weights"].get(name, 1.0) for name in names])
 
 
-def _checked(name: str, value: Any) -> Any:
-    if name in INTEGERS:
-        whole = isinstance(value, float) and value.is_integer()  # such as 1e6
-        return check_int(name, int(value) if whole else value, *INTEGERS[name])
-    if name in FLOATS:
-        return check_float(name, value, *FLOATS[name])
-    if name in CHOICES:
-        check_choice(name, value, CHOICES[name])
-        return value
-    if name == "input_weights":
-        if not isinstance(value, Mapping):
-            raise ValueError(f"{name} gives inputs their weights, as in {name}.brick=0.1, not {value!r}")
-        return {key: check_float(f"{name}.{key}", weight, 1e-6, 100) for key, weight in value.items()}
-    if name == "levels":
-        return _integers(name, [value] if isinstance(value, int) else value, 0, LEVELS - 1, most=64)
-    if name.endswith("_layers"):
-        return _integers(name, value, 1, MAX_WIDTH, MAX_DEPTH)
-    if name == "convolutions":
-        rows = [_integers(name, row, 1, 256, 3) for row in _listed(name, value, MAX_DEPTH)]
-        if any(len(row) != 3 for row in rows):
-            raise ValueError(f"each of convolutions is [channels, size, stride], unlike {value!r}")
-        return rows
-    return check_bool(name, value)
+def round_length(algo: str, recipe: Recipe) -> int:
+    """The steps that each game plays in one round."""
+    return recipe["n_steps"] if algo in ON_POLICY else recipe["train_freq"] * UPDATES_A_ROUND
 
 
-def _listed(name: str, value: Any, most: int) -> list[Any]:
-    if not isinstance(value, list | tuple | range) or len(value) > most:
-        raise ValueError(f"{name} must be a list in square brackets of up to {most} entries, not {value!r}")
-    return list(value)
+def check_effective(algo: str, recipe: Recipe, asked: Mapping[str, Any]) -> None:
+    """Refuse a hyperparameter that was asked for and that the rest of the recipe leaves without effect."""
+    idle = {}
+    if algo not in ON_POLICY and "convolutions" not in recipe and recipe["precision"] == "bfloat16":
+        idle["precision"] = f"{algo} learns from state observations in float32"
+    if not (recipe["policy_layers"] or recipe.get("value_layers")) and recipe["activation"] != "relu":
+        idle["activation"] = "policy_layers is empty, and convolutions always use relu"
+    if not recipe["self_play"]:
+        idle |= dict.fromkeys(("pool_size", "pool_seats", "pool_every"), "self_play is 0")
+    for name in ("self_play", "scripted_play"):
+        if recipe[name] and not round(recipe[name] * recipe["n_envs"]):
+            idle[name] = f"that share of n_envs={recipe['n_envs']} is less than one game"
+    for name in sorted(idle.keys() & asked.keys()):
+        raise ValueError(f"{name} would have no effect, because {idle[name]}")
 
 
-def _integers(name: str, value: Any, low: int, high: int, most: int) -> list[int]:
-    return [check_int(f"each of {name}", entry, low, high) for entry in _listed(name, value, most)]
+def _read(path: Path, algo: str, kind: str) -> Recipe:
+    tables = tomllib.loads(path.read_text("utf-8"))
+    check_names("table", tables, ("common", *ALGORITHMS))
+    recipe: Recipe = {}
+    for table in (dict(tables.get(name, {})) for name in ("common", algo)):
+        recipe |= {name: value for name, value in table.items() if name not in KINDS} | table.get(kind, {})
+    return recipe
+
+
+def _checked(algo: str, values: Mapping[str, Any], defaults: Recipe) -> Recipe:
+    check_names(f"{algo} hyperparameter", values, defaults)
+    return {name: _converted(name, value) for name, value in values.items()}
+
+
+def _converted(name: str, value: Any) -> Any:
+    kind: Any = inspect.type_info(_TYPES[name])
+    with contextlib.suppress(TypeError, AttributeError, ValueError):  # which leaves it to be refused
+        value = json.loads(json.dumps(value, default=_plain), parse_float=_whole_if_possible)
+    value = [value] if name == "levels" and type(value) is int else value
+    try:
+        return msgspec.convert(value, _TYPES[name])
+    except msgspec.ValidationError as error:
+        for index in re.findall(r"\[(\d+)\]", str(error)):  # the path to the entry at fault
+            name, kind, value = f"each of {name}", kind.item_type, value[int(index)]
+        raise ValueError(f"{name} must be {_wanted(kind)}, not {value!r}") from None
+
+
+def _plain(value: Any) -> Any:
+    """For NumPy's numbers and arrays, ranges and mappings."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value[:1000]) if isinstance(value, range) else value.tolist()
+
+
+def _whole_if_possible(text: str) -> float:
+    """So that 1e6 serves as an integer."""
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+def _wanted(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.IntType(ge=low, le=high):
+            return f"an integer from {low:,} to {high:,}"
+        case inspect.FloatType(ge=low, le=high):
+            return f"a number from {low:g} to {high:g}"
+        case inspect.LiteralType(values):
+            return f"one of {', '.join(map(repr, values))}"
+        case inspect.ListType(min_length=least, max_length=most):
+            return f"a list in square brackets of {'' if least else 'up to '}{most} entries"
+        case inspect.DictType(value_type=item):
+            return f"set one name at a time, as in input_weights.NAME=0.1, each to {_wanted(item)}"
+    return "True or False"
 
 
 def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> None:
@@ -134,8 +200,12 @@ def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> 
     if shared > 1:
         raise ValueError("self_play and scripted_play are shares of the batch, and add up to at most 1")
     if recipe["n_envs"] < len(recipe["levels"]):
-        raise ValueError(f"n_envs={recipe['n_envs']} is too few for {len(recipe['levels'])} levels")
+        raise ValueError(f"n_envs={recipe['n_envs']} is too few for levels={recipe['levels']}")
     pixels = options.obs_type != "state"
+    if options.obs_type == "rgb" and options.stacked:
+        raise ValueError(
+            "training takes no frame_stack with obs_type='rgb'. Stack 'grayscale' frames instead"
+        )
     if pixels and recipe["normalize_observations"]:
         raise ValueError("normalize_observations is for state observations; pixels are divided by 255")
     if (input_weights(game, recipe) != 1).any() and not recipe["normalize_observations"]:
@@ -145,13 +215,13 @@ def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> 
         if size > side:
             raise ValueError(f"image_size={options.image_size} is too small for {recipe['convolutions']}")
         side = (side - size) // stride + 1
-    rollout = recipe["n_envs"] * recipe["n_steps"]
-    if algo in ON_POLICY and rollout < 2:
+    rollout = recipe["n_envs"] * round_length(algo, recipe)
+    if rollout < 2:
         raise ValueError("n_envs times n_steps must be at least 2")
-    stored = rollout if algo in ON_POLICY else 2 * recipe["buffer_size"]
+    stored = rollout + 2 * recipe.get("buffer_size", 0)
     needed = stored * math.prod(observation_shape(game, options)) * (1 if pixels else 4)
     if needed > MAX_BUFFER_BYTES:
-        culprit = "n_envs or n_steps" if algo in ON_POLICY else "buffer_size"
+        culprit = "n_envs or n_steps" if algo in ON_POLICY else "buffer_size, n_envs or train_freq"
         raise ValueError(
             f"the buffer needs {needed / 2**30:,.0f} GiB, and the limit is {MAX_BUFFER_BYTES // 2**30}: "
             f"lower {culprit}"

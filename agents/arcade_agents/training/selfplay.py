@@ -1,4 +1,4 @@
-"""Who the learner meets in a two-seat game: earlier selves, the scripted agent and the built-in levels."""
+"""Who the learner meets in a two-seat game: earlier selves, the scripted agent and the built-in opponent."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""All that touches the insides of Stable-Baselines3 and torch."""
+"""All that touches Stable-Baselines3 and torch, through their public names only."""

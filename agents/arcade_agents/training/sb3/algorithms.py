@@ -1,4 +1,4 @@
-"""From a recipe to a Stable-Baselines3 model. The learning is SB3's own."""
+"""From a recipe to a Stable-Baselines3 model, whose `train` method does all of the learning."""
 
 import contextlib
 import random
@@ -9,56 +9,23 @@ from typing import Any
 import numpy as np
 import stable_baselines3 as sb3
 import torch
+from llvmlite.binding import get_host_cpu_features
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
+from threadpoolctl import threadpool_limits
 
 from arcade_agents.training.recipes import ON_POLICY, Recipe
 from arcade_agents.training.sb3.modules import ACTIVATION_MODULES, ImageEncoder, QuickPolicy
-from arcade_agents.training.sb3.rollouts import QuickRolloutBuffer
 
 _SHARED = ("gamma", "n_steps", "batch_size", "max_grad_norm")
 _ON_POLICY = ("n_epochs", "gae_lambda", "clip_range", "vf_coef")
-_OFF_POLICY = ("buffer_size", "learning_starts", "train_freq", "gradient_steps", "tau")
-_DQN = ("target_update_interval", "exploration_fraction", "exploration_final_eps")
-PASSED_TO_SB3 = _SHARED + _ON_POLICY + _OFF_POLICY + _DQN
-
-
-class _Paced:
-    """The run calls `learn` once a round, and keeps the progress and the episode statistics itself."""
-
-    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
-        pass
-
-    def _update_info_buffer(self, infos: list[dict[str, Any]], dones: np.ndarray | None = None) -> None:
-        pass
-
-
-class _Refilling(_Paced):
-    """Can collect without updating, while an empty replay buffer fills."""
-
-    num_timesteps: int
-    updates_wait_until = 0
-
-    def train(self, gradient_steps: int, batch_size: int = 0) -> None:
-        if self.num_timesteps > self.updates_wait_until:
-            super().train(gradient_steps, batch_size)  # type: ignore[misc]
-
-
-class PPO(_Paced, sb3.PPO): ...
-
-
-class A2C(_Paced, sb3.A2C): ...
-
-
-class DQN(_Refilling, sb3.DQN): ...
-
-
-class SAC(_Refilling, sb3.SAC): ...
+_OFF_POLICY = ("buffer_size", "tau", "exploration_fraction", "exploration_final_eps")
+PASSED_TO_SB3 = _SHARED + _ON_POLICY + _OFF_POLICY
 
 
 def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.device) -> Any:
     arguments = {name: recipe[name] for name in PASSED_TO_SB3 if name in recipe}
-    bfloat16 = recipe["precision"] == "bfloat16" or (recipe["precision"] == "auto" and _has_bfloat16(device))
+    precision = _precision(recipe["precision"], device)
     network: dict[str, Any] = {
         "activation_fn": ACTIVATION_MODULES[recipe["activation"]],
         "net_arch": recipe["policy_layers"],
@@ -70,23 +37,21 @@ def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.
         network["features_extractor_kwargs"] = {
             "convolutions": recipe["convolutions"],
             "features": recipe["features"],
-            "bfloat16": bfloat16,
+            "precision": precision,
         }
     if algo in ON_POLICY:
-        network["bfloat16"] = bfloat16
+        network["precision"] = precision
         network["net_arch"] = {"pi": recipe["policy_layers"], "vf": recipe["value_layers"]}
         network["optimizer_kwargs"] |= {"eps": 1e-5, "betas": (recipe["adam_beta1"], recipe["adam_beta2"])}
-        arguments |= {"rollout_buffer_class": QuickRolloutBuffer, "normalize_advantage": True}
+        arguments["normalize_advantage"] = True
     elif algo == "sac":
         network["net_arch"] = {"pi": recipe["policy_layers"], "qf": recipe["value_layers"]}
         arguments["ent_coef"] = f"auto_{recipe['initial_ent_coef']}"
-    first, last = recipe["learning_rate"], min(recipe["learning_rate"], recipe["final_learning_rate"])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You have specified a mini-batch size")  # ours are of equal size
-        model = {"ppo": PPO, "a2c": A2C, "dqn": DQN, "sac": SAC}[algo](
+        model = getattr(sb3, algo.upper())(
             QuickPolicy if algo in ON_POLICY else "MlpPolicy",
             env,
-            learning_rate=lambda remaining: last + (first - last) * remaining,
             policy_kwargs=network,
             seed=seed,
             device=device,
@@ -96,16 +61,23 @@ def make_model(algo: str, recipe: Recipe, env: VecEnv, seed: int, device: torch.
     return model
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    """Whether this CPU multiplies bfloat16 in hardware. Without that it is slower than float32."""
-    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+def _precision(name: str, device: torch.device) -> torch.dtype:
+    if name == "auto":  # a CPU that cannot multiply bfloat16 in hardware is faster in float32
+        quick = device.type == "cpu" and get_host_cpu_features().get("avx512bf16")
+        name = "bfloat16" if quick else "float32"
+    return getattr(torch, name)
 
 
 def set_progress(model: Any, recipe: Recipe, fraction: float) -> None:
-    model._current_progress_remaining = 1 - fraction
+    """Move the learning rate and the entropy bonus to their place on the schedule."""
+
+    def scheduled(name: str) -> float:
+        first, last = recipe[name], min(recipe[name], recipe[f"final_{name}"])
+        return first + (last - first) * fraction
+
+    model.lr_schedule = lambda _: scheduled("learning_rate")
     if "ent_coef" in recipe:
-        first, last = recipe["ent_coef"], min(recipe["ent_coef"], recipe["final_ent_coef"])
-        model.ent_coef = first + (last - first) * fraction
+        model.ent_coef = scheduled("ent_coef")
 
 
 def find_device(name: str) -> torch.device:
@@ -120,24 +92,26 @@ def find_device(name: str) -> torch.device:
     return device
 
 
+def tune_thread(threads: int) -> None:
+    """Each thread that runs torch has its own copy of these settings."""
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
+
+
 @contextlib.contextmanager
 def torch_tuned(threads: int) -> Iterator[None]:
     """Process-wide settings for speed. They and the random streams that SB3 seeds are put back after."""
-    distribution = torch.distributions.Distribution
-    old_threads, validated = torch.get_num_threads(), distribution._validate_args
-    flushed = not torch.tensor(1e-40).mul(1).item()
+    old_threads, flushed = torch.get_num_threads(), not torch.tensor(1e-40).mul(1).item()
     python_stream, numpy_stream = random.getstate(), np.random.get_state()  # noqa: NPY002
     # Once glibc has freed a block this large, it stops returning every minibatch's memory to the system.
     np.empty(31 * 2**20, np.uint8)
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    distribution.set_default_validate_args(False)
     try:
-        with torch.random.fork_rng(devices=[]):
+        # NumPy's threads spin while they wait, which is ruinous when the cores are taken.
+        with threadpool_limits(1, "blas"), torch.random.fork_rng(devices=[]):
+            tune_thread(threads)
             yield
     finally:
         torch.set_num_threads(old_threads)
         torch.set_flush_denormal(flushed)
-        distribution.set_default_validate_args(validated)
         random.setstate(python_stream)
         np.random.set_state(numpy_stream)  # noqa: NPY002

@@ -1,8 +1,9 @@
 """Everything that a run needs to continue, in one pickle-free file."""
 
-import functools
-from collections.abc import Iterator, Sequence
-from typing import Any
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,107 +11,115 @@ import torch
 from arcade_agents.agents.agent_file import decode_agent, encode_agent
 from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.training.learner import Learner
-from arcade_agents.training.selection import Candidate
+from arcade_agents.training.logs import Row
+from arcade_agents.training.validation import Standing
 from arcade_envs.engine.snapshot import Snapshot
 from arcade_envs.storage.formats import CHECKPOINT_FORMAT
 from arcade_envs.storage.tensors import Tensors, group, prefixed
 
 
-def encode_checkpoint(learner: Learner, log_sizes: Sequence[int]) -> bytes:
-    model, games = learner.model, learner.env.clone_state()
+class History(NamedTuple):
+    """What a run has found, as opposed to what it has learned."""
+
+    rows: list[Row]
+    standing: Standing
+    best: NetworkAgent | None
+
+
+def encode_checkpoint(learner: Learner, history: History) -> bytes:
+    games, returns, episodes = learner.position
+    columns = {name for row in history.rows for name in row}
     tensors = {
         "games.records": games.records,
-        "observations": model._last_obs,
-        "episode_starts": model._last_episode_starts,
-        "episodes": learner.episodes.latest,
-        "torch_stream": torch.get_rng_state().numpy(),
-        "shortlist_scores": np.array([candidate.training_score for candidate in learner.shortlist], float),
         **({} if games.frames is None else {"games.frames": games.frames, "games.seen": games.rival_seen}),
-        **prefixed("weights", _arrays(_weights(model))),
-        **prefixed("normalizer", learner.normalizer.state()),
+        "episodes": episodes,
+        **prefixed("normalizer", learner.normalizer.state() | {"returns": returns}),
+        **prefixed("weights", _arrays(_weights(learner.model))),
+        **prefixed("actor", _arrays(learner.method.actor.state_dict())),
         **prefixed("pool", _packed(learner.pool.members)),
-        **prefixed("shortlist", _packed([candidate.agent for candidate in learner.shortlist])),
+        **prefixed("best", _packed([history.best] if history.best else [])),
+        **prefixed("standing", {name: np.array(value) for name, value in vars(history.standing).items()}),
+        **prefixed(
+            "log", {name: np.array([row.get(name, math.nan) for row in history.rows]) for name in columns}
+        ),
     }
-    for name, optimizer in _optimizers(model):
-        for index, moments in optimizer.state_dict()["state"].items():
+    for name, optimizer in _optimizers(learner.model).items():
+        for index, moments in optimizer["state"].items():
             tensors |= prefixed(f"{name}/{index}", _arrays(moments))
     description = {
         "game": games.game_id,
         "layout": games.layout,
         "steps": learner.steps,
         "seconds": learner.seconds,
-        "updates": model._n_updates,
         "generation": learner.pool.generation,
-        "log_sizes": list(log_sizes),
     }
     return CHECKPOINT_FORMAT.encode({**description, "tensors": tensors})
 
 
-def restore_checkpoint(learner: Learner, data: bytes) -> list[int]:
-    """Put a freshly reset learner where the checkpoint left off. Returns the logs' sizes at that moment."""
+def restore_checkpoint(learner: Learner, data: bytes) -> History | None:
+    """Put a freshly reset learner where the checkpoint left off. Release 0.1.0 stored no history."""
     description = CHECKPOINT_FORMAT.decode(data)
     tensors = description["tensors"]
+    if not group(tensors, "actor"):
+        tensors |= prefixed("actor", group(tensors, "weights"))
     try:
-        _restore_model(learner.model, tensors, description)
+        learner.steps, learner.seconds = int(description["steps"]), float(description["seconds"])
+        _restore_model(learner, tensors)
         _restore_games(learner, tensors, description)
-        learner.seconds = float(description["seconds"])
-        scores, agents = tensors["shortlist_scores"].tolist(), _unpacked(group(tensors, "shortlist"))
-        learner.shortlist = [Candidate(*pair) for pair in zip(agents, scores, strict=True)]
-        torch.set_rng_state(torch.tensor(tensors["torch_stream"]))
-        if not learner.on_policy:
-            _refill_replay_buffer(learner)
-        return [int(size) for size in description["log_sizes"]]
+        return _history(tensors) if group(tensors, "standing") else None
     except (KeyError, TypeError, RuntimeError, OverflowError) as error:
         raise ValueError(f"it does not fit the run's settings ({error!r})") from None
 
 
-def _restore_model(model: Any, tensors: Tensors, description: dict[str, Any]) -> None:
-    stored = group(tensors, "weights")
-    for name, weight in _weights(model).items():
-        if stored[name].shape != weight.shape:
-            raise ValueError(f"its {name} has shape {stored[name].shape}, not {tuple(weight.shape)}")
-        weight.detach().copy_(torch.tensor(stored[name]))
-    for name, optimizer in _optimizers(model):
-        state: dict[int, dict[str, torch.Tensor]] = {}
+def _restore_model(learner: Learner, tensors: Tensors) -> None:
+    model = learner.model
+    for part, weights in {"weights": _weights(model), "actor": learner.method.actor.state_dict()}.items():
+        for name, weight in weights.items():
+            stored = tensors[f"{part}/{name}"]
+            if stored.shape != weight.shape:
+                raise ValueError(f"its {name} has shape {stored.shape}, not {tuple(weight.shape)}")
+            weight.detach().copy_(torch.tensor(stored))
+    optimizers = _optimizers(model)
+    for name, optimizer in optimizers.items():
         for key, value in group(tensors, name).items():
             index, _, moment = key.partition("/")
-            state.setdefault(int(index), {})[moment] = torch.tensor(value)
-        optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
-    model.num_timesteps, model._n_updates = int(description["steps"]), int(description["updates"])
+            optimizer["state"].setdefault(int(index), {})[moment] = torch.tensor(value)
+    model.set_parameters(optimizers, exact_match=False)
+    # For DQN and SAC, which sample from the process's own random streams.
+    model.set_random_seed(
+        int(np.random.SeedSequence([learner.settings.seed, learner.steps]).generate_state(1)[0])
+    )
 
 
 def _restore_games(learner: Learner, tensors: Tensors, description: dict[str, Any]) -> None:
     records, stacks = tensors["games.records"], (tensors.get("games.frames"), tensors.get("games.seen"))
     learner.env.restore_state(Snapshot(description["game"], description["layout"], records, *stacks))
     learner.normalizer.restore(group(tensors, "normalizer"))
-    learner.model._last_obs[...] = tensors["observations"]
-    learner.model._last_episode_starts[...] = tensors["episode_starts"]
-    learner.episodes.latest[...] = tensors["episodes"]
+    learner.method.returns[...] = tensors["normalizer/returns"]
+    learner.method.episodes[...] = tensors["episodes"]
     learner.pool.generation = int(description["generation"])
     learner.pool.members = _unpacked(group(tensors, "pool"))
     learner.pool.seat()
+    learner.note_position()
 
 
-def _refill_replay_buffer(learner: Learner) -> None:
-    """The replay buffer is not stored, so the restored policy plays for a while before updates go on."""
-    model = learner.model
-    model.set_random_seed(
-        int(np.random.SeedSequence([learner.settings.seed, learner.steps]).generate_state(1)[0])
-    )
-    pixels = model._last_obs.ndim > 2  # which are never normalised
-    model._last_original_obs = model._last_obs if pixels else learner.env.observe()
-    model.updates_wait_until = learner.steps + model.learning_starts
+def _history(tensors: Tensors) -> History:
+    log = {name: column.tolist() for name, column in group(tensors, "log").items()}
+    rows = [
+        {name: value for name, value in zip(log, values, strict=True) if not math.isnan(value)}
+        for values in zip(*log.values(), strict=True)
+    ]
+    standing = Standing(*(tensors[f"standing/{field.name}"].item() for field in dataclasses.fields(Standing)))
+    return History(rows, standing, next(iter(_unpacked(group(tensors, "best"))), None))
 
 
 def _weights(model: Any) -> dict[str, torch.Tensor]:
-    _, loose = model._get_torch_save_params()
-    return model.policy.state_dict() | {name: getattr(model, name) for name in loose}
+    loose = {"log_ent_coef": model.log_ent_coef} if hasattr(model, "log_ent_coef") else {}  # SAC's
+    return model.policy.state_dict() | loose
 
 
-def _optimizers(model: Any) -> Iterator[tuple[str, Any]]:
-    for name in model._get_torch_save_params()[0]:
-        if name.endswith("optimizer"):
-            yield name, functools.reduce(getattr, name.split("."), model)
+def _optimizers(model: Any) -> dict[str, Any]:
+    return {name: state for name, state in model.get_parameters().items() if name.endswith("optimizer")}
 
 
 def _arrays(tensors: dict[str, torch.Tensor]) -> Tensors:

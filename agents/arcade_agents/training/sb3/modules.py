@@ -1,12 +1,11 @@
 """Torch modules for the networks: the usual ones, arranged to be cheap on a CPU."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
-from stable_baselines3.common.distributions import CategoricalDistribution
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
@@ -40,58 +39,51 @@ ACTIVATION_MODULES: dict[str, type[nn.Module]] = {
 }
 
 
-class Layers(nn.Sequential):
-    """Hidden layers, which may multiply in bfloat16. Their weights and outputs stay float32."""
-
-    def __init__(self, *layers: nn.Module, bfloat16: bool) -> None:
-        super().__init__(*layers)
-        self._bfloat16 = bfloat16 and bool(layers)
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self._bfloat16:
-            return super().forward(x)
-        with torch.autocast(x.device.type, torch.bfloat16, cache_enabled=False):
-            return super().forward(x).float()
-
-
-class QuickCategorical(CategoricalDistribution):
-    """One log-softmax in place of `torch.distributions`. Actions lie on the first axis, which vectorises."""
-
-    def proba_distribution(self, action_logits: Tensor) -> Self:
-        self.log_probabilities = action_logits.T.contiguous().log_softmax(0)
-        return self
-
-    def log_prob(self, actions: Tensor) -> Tensor:
-        return self.log_probabilities.gather(0, actions[None])[0]
-
-    def entropy(self) -> Tensor:
-        return -(self.log_probabilities.exp() * self.log_probabilities).sum(0)
-
-    def sample(self) -> Tensor:
-        below = self.log_probabilities[:-1].exp().cumsum(0)
-        return (below <= torch.rand(below.shape[1], device=below.device)).sum(0)
-
-    def mode(self) -> Tensor:
-        return self.log_probabilities.argmax(0)
-
-
 class QuickPolicy(ActorCriticPolicy):
-    def __init__(self, *arguments: Any, bfloat16: bool, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self.mlp_extractor.policy_net = Layers(*self.mlp_extractor.policy_net, bfloat16=bfloat16)
-        self.mlp_extractor.value_net = Layers(*self.mlp_extractor.value_net, bfloat16=bfloat16)
+    """Hidden layers multiply in `precision`. Weights, and the two output layers, stay float32."""
 
-    def _build(self, lr_schedule: Any) -> None:
-        if isinstance(self.action_dist, CategoricalDistribution):
-            self.action_dist = QuickCategorical(self.action_dist.action_dim)
-        super()._build(lr_schedule)
+    def __init__(self, *arguments: Any, precision: torch.dtype, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.precision = precision
+
+    def outputs(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits or mean actions, with a column for each observation, which vectorises; and values."""
+        pixels = observations.dtype == torch.uint8
+        features: Any = self.extract_features(observations) if pixels else observations.flatten(1)
+        actor, critic = self.mlp_extractor.policy_net, self.mlp_extractor.value_net
+        action_net: Any = self.action_net
+        logits = torch.addmm(action_net.bias[:, None], action_net.weight, self._hidden(actor, features).T)
+        return logits, torch.addmv(
+            self.value_net.bias, self._hidden(critic, features), self.value_net.weight[0]
+        )
+
+    def evaluate_actions(self, obs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        outputs, values = self.outputs(obs)
+        return values, *self.judge(outputs, actions)
+
+    def judge(self, outputs: Tensor, actions: Tensor) -> tuple[Tensor, Tensor | None]:
+        """Each action's log-probability, and the entropy."""
+        if isinstance(self.action_space, spaces.Box):
+            distribution = self.action_dist.proba_distribution(outputs.T, self.log_std)
+            return distribution.log_prob(actions), distribution.entropy()
+        logs = outputs.log_softmax(0)
+        return logs.gather(0, actions[None])[0], -(logs.exp() * logs).sum(0)
+
+    def _hidden(self, layers: nn.Sequential, x: Tensor) -> Tensor:
+        dtype = self.precision
+        for layer in layers:
+            if isinstance(layer, nn.Linear):
+                x = nn.functional.linear(x.to(dtype), layer.weight.to(dtype), layer.bias.to(dtype))
+            else:
+                x = x.relu_() if isinstance(layer, nn.ReLU) else layer(x)
+        return x.float()
 
 
 class ImageEncoder(BaseFeaturesExtractor):
     """SB3's NatureCNN with the sizes left to the recipe: rows of channels, kernel size and stride."""
 
     def __init__(
-        self, space: spaces.Box, convolutions: Sequence[Sequence[int]], features: int, bfloat16: bool
+        self, space: spaces.Box, convolutions: Sequence[Sequence[int]], features: int, precision: torch.dtype
     ) -> None:
         super().__init__(space, features)
         channels, side, _ = space.shape
@@ -99,8 +91,11 @@ class ImageEncoder(BaseFeaturesExtractor):
         for outputs, size, stride in convolutions:
             layers += [nn.Conv2d(channels, outputs, size, stride), nn.ReLU()]
             channels, side = outputs, (side - size) // stride + 1
-        layers += [nn.Flatten(), nn.Linear(channels * side**2, features), nn.ReLU()]
-        self.layers = Layers(*layers, bfloat16=bfloat16)
+        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(channels * side**2, features), nn.ReLU())
+        self._precision = precision
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.layers(images)
+        if self._precision == torch.float32:
+            return self.layers(images)
+        with torch.autocast(images.device.type, self._precision, cache_enabled=False):
+            return self.layers(images).float()
