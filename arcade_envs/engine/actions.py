@@ -37,7 +37,8 @@ class ActionSet:
 
     def read_one(self, action: Any) -> tuple[np.ndarray, int]:
         if self.continuous:
-            return self._read_sticks(action, (3,))[None], 0
+            idle = type(action) is int and action == 0  # what `gymnasium.utils.play` sends with no key held
+            return self._read_sticks((0, 0, 0) if idle else action, (3,))[None], 0
         try:
             index = operator.index(action) if getattr(action, "ndim", 0) == 0 else -1
         except TypeError:

@@ -2,29 +2,33 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Mapping
+from operator import index
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
-from numpy import empty, float32, float64, int64, ndarray
+from numpy import empty, int64, ndarray
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import Game
 from arcade_envs.core.registry import load_game
-from arcade_envs.engine import params
 from arcade_envs.engine.actions import INT64, ActionSet
-from arcade_envs.engine.kernels import BAD_ACTION, Settings, kernels_for
+from arcade_envs.engine.kernels import BAD_ACTION, Settings, extra_info, kernels_for
 from arcade_envs.engine.observer import Observer
 from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
 from arcade_envs.engine.records import checked_records, layout_of
 from arcade_envs.engine.rivals import Rivals
 from arcade_envs.engine.seeding import Seeds, stream_seeds
 from arcade_envs.engine.snapshot import Snapshot, check_fits
-from arcade_envs.engine.threads import Crew
+from arcade_envs.engine.threads import Crew, insist
+from arcade_envs.engine.upcoming import Upcoming
 
 MAX_ENVS = 2**22
 MAX_BYTES = 2**34  # of state and one step's observations
+BOOL, FLOAT32, UINT64 = map(np.dtype, (bool, np.float32, np.uint64))
+INTEGERS = (int, int64)  # the usual types of one action, which skip the general checks
 
 Step = tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int]
 """Observations, rewards, terminated, truncated, scores, and how many environments have ended."""
@@ -39,23 +43,31 @@ class Engine:
         self.states = np.zeros(self.count, game.state)
         self.all_rows = np.arange(self.count, dtype=int64)
         self.actions = ActionSet(game, options.full_action_space, options.continuous)
+        self._choices = 0 if options.continuous else len(self.actions.table)
         self.observer = Observer(game, self.count, options)
         self.rivals = Rivals(game.id, self.count, self.options)
         self.on_frame: Callable[[ndarray], None] | None = None
         """If set, it is shown the first environment's state after each frame within a step."""
         self.running = self.closed = False
+        self.seeded = False
+        """Whether the random streams have begun. Until then a copy is free to go its own way."""
+        self.upcoming = Upcoming(game, self.states, self.options)
 
         max_frames = options.max_num_frames_per_episode or game.max_frames
         max_steps = options.max_episode_steps or MAX_FRAMES + 1
-        sticky = options.repeat_action_probability
-        levels = (options.num_levels, options.start_level)
-        self._settings = Settings(options.frameskip, max_frames, max_steps, *levels, sticky)
+        self.step_limit = min(math.ceil(max_frames / options.frameskip), max_steps)
+        self._settings = Settings(options.frameskip, max_frames, max_steps, options.repeat_action_probability)
         self._kernels = kernels_for(game)
         self._bytes = self.states.view(np.uint8).reshape(self.count, -1)
         self._crew = Crew(self.count, options.num_threads)
-
-        self.states["engine_rng"] = np.random.default_rng().integers(2**64, size=self.count, dtype=np.uint64)
-        self.configure(self.all_rows, options.difficulty, options.params)
+        self._extras = [(key, self.states[field], kind) for key, field, kind in extra_info(game)]
+        self._extra_values = [
+            (key, field.data) for key, field, _ in self._extras
+        ]  # these give Python numbers
+        self._scores, self._level_seeds = self.states["score"].data, self.states["level_seed"]
+        self.info_fields = {"score": self.states["score"], "level_seed": self._level_seeds}
+        """The field of the states that each key of `info` reports."""
+        self.info_fields |= {key: field for key, field, _ in self._extras}
         if options.opponent is not None:
             self.rivals.assign(options.opponent, self.all_rows)
 
@@ -68,30 +80,52 @@ class Engine:
         except (IndexError, ValueError) as error:
             raise ValueError(f"indices must pick from {self.count} environments: {error}") from None
 
-    def configure(self, rows: ndarray, difficulty: Any, overrides: Mapping[str, Any] | None) -> None:
-        params.configure(self.game, self.states, rows, difficulty, overrides)
-
-    def reset_options(self, rows: ndarray, options: Mapping[str, Any]) -> None:
-        self.configure(rows, *params.from_reset_options(options, rows, self.count))
-
     def reset(self, rows: ndarray, seeds: Seeds = None, changes: Mapping[str, Any] | None = None) -> None:
         """Start new episodes in `rows`. `seeds` covers the whole batch; `changes` are `reset`'s options."""
         self._check_can_start("reset", rows)
         values, given = stream_seeds(seeds, self.count)
         if changes:
-            self.reset_options(rows, changes)
-        if seeds is not None:
-            seeded = rows[given[rows]]
-            self.states["engine_rng"][seeded] = values[seeded]
-        self._kernels.reset(self.states, self._settings, rows)
+            self.upcoming.change_at_reset(rows, changes)
+        streams, seeded = self.states["engine_rng"], rows[given[rows]]
+        if not self.seeded:
+            streams[:] = np.random.default_rng().integers(2**64, size=self.count, dtype=np.uint64)
+        streams[seeded] = values[seeded]
+        self._start_episodes(rows)
         self.observer.forget(rows)
-        self.rivals.start_afresh(rows, values if given.any() else None)
-        self.running = True
+        self.rivals.start_afresh(rows, values if len(seeded) else None)
+        self.running, self.closed, self.seeded = True, False, True
 
     def restart(self, rows: ndarray, observations: ndarray) -> None:
         """Start new episodes in `rows`, and put their first observations into `observations`."""
-        self._kernels.reset(self.states, self._settings, rows)
+        self._start_episodes(rows)
         self.observer.fill(self.states, rows, 0, observations)
+
+    def _start_episodes(self, rows: ndarray) -> None:
+        if self.upcoming.ranges:
+            self.upcoming.draw_params(rows)
+        self._kernels.reset(self.states, self.upcoming.levels, rows)
+
+    def ended_rows(self) -> ndarray:
+        return np.flatnonzero(self.states["terminated"] | self.states["truncated"])
+
+    def settle(self, restart: bool = False) -> None:
+        """Do what follows the rules in a step that an exception cut short. It is harmless after any other."""
+        if restart and self.running:
+            insist(lambda: self._start_episodes(self.ended_rows()))
+        if self.observer.stacked:
+            insist(self.observe)
+
+    def info(self) -> dict[str, ndarray]:
+        """What `info` holds now, as a new array for each key."""
+        info = {"score": self.states["score"].astype(int64), "level_seed": self._level_seeds.copy()}
+        return info | {key: field.astype(kind) for key, field, kind in self._extras}
+
+    def info_of_one(self) -> dict[str, Any]:
+        """The first environment's. A level seed stays a uint64, or vector wrappers would overflow on it."""
+        info = {"score": self._scores[0], "level_seed": self._level_seeds[0]}
+        for key, values in self._extra_values:
+            info[key] = values[0]
+        return info
 
     def observe(self, seat: int = 0, pixels: bool | None = None) -> ndarray:
         self.check_running("observe")
@@ -101,61 +135,85 @@ class Engine:
 
     def step(self, actions: Any, autoreset: bool) -> Step:
         """Step every environment. One that had ended starts again if `autoreset`, or else stands still."""
+        info: dict[str, ndarray] = {}
+        observations, rewards, terminated, truncated, ended = self.step_into(info, actions, autoreset)
+        return observations, rewards, terminated, truncated, info["score"], ended
+
+    def step_into(
+        self, info: dict[str, Any], actions: Any, autoreset: bool
+    ) -> tuple[ndarray, ndarray, ndarray, ndarray, int]:
+        """`step`, with the scores and the other arrays of `info()` put into `info`."""
         if not self.running:
             self.check_running("step")
-        count, table = self.count, self.actions.table
-        plain = type(actions) is ndarray and actions.dtype is INT64 and actions.shape == (count,)
-        if not (plain and actions.strides == (8,)) or self.actions.continuous:
+        count, table, crew, upcoming = self.count, self.actions.table, self._crew, self.upcoming
+        plain = type(actions) is ndarray and actions.dtype is INT64 and actions.strides == (8,)
+        if not (plain and len(actions) == count) or self.actions.continuous:
             table, actions = self.actions.read_batch(actions, count)
         if self.rivals.agents or self.on_frame:
             self.actions.check_range(table, actions)
             self._prepare(table, actions, self.rivals.controls)
+        if upcoming.ranges and autoreset:
+            self.actions.check_range(table, actions)
+            upcoming.draw_params(self.ended_rows())
 
-        observations = empty(self.observer.vectors_shape, float32)
-        rewards, scores = empty(count, float64), empty(count, int64)
-        terminated, truncated = empty(count, bool), empty(count, bool)
+        observations = empty(self.observer.vectors_shape, FLOAT32)
+        rewards, terminated, truncated = empty(count), empty(count, BOOL), empty(count, BOOL)
+        info["score"] = scores = empty(count, INT64)
+        info["level_seed"] = level_seeds = empty(count, UINT64)
+        extras: tuple[ndarray, ...] = ()
+        for key, _, kind in self._extras:
+            info[key] = column = empty(count, kind)
+            extras += (column,)
         arguments = (
-            self.states, self._settings, autoreset, table, actions, self.rivals.controls,
-            observations, rewards, terminated, truncated, scores,
+            self.states, self._settings, upcoming.levels, autoreset, table, actions, self.rivals.controls,
+            observations, rewards, terminated, truncated, scores, level_seeds, extras, 0, count,
         )  # fmt: skip
-        if self._crew.steps_alone:
-            self._crew.steps_alone -= 1
-            ended = self._kernels.step(*arguments, 0, count)
-            if not self.observer.plain and ended != BAD_ACTION:
-                observations = self.observe()
+        if crew.steps_alone:
+            crew.steps_alone -= 1
+            try:
+                ended = self._kernels.step(*arguments)
+                if not self.observer.plain and ended != BAD_ACTION:
+                    observations = self.observe()
+            except BaseException:
+                self.settle()
+                raise
         else:
-            observations, ended = self._step_shared(arguments, table, actions, observations)
+            self.actions.check_range(table, actions)  # no part may start if another will be refused
+            observations, ended = self._step_shared(arguments[:-2], observations)
         if ended == BAD_ACTION:
             self.actions.check_range(table, actions)
-        return observations, rewards, terminated, truncated, scores, ended
+        return observations, rewards, terminated, truncated, ended
 
-    def _step_shared(
-        self, arguments: tuple[Any, ...], table: ndarray, actions: ndarray, out: ndarray
-    ) -> tuple[ndarray, int]:
-        step, observer = self._kernels.step, self.observer
-        self.actions.check_range(table, actions)  # no part may start if another will be refused
-        if not observer.plain:
-            out = observer.empty()
+    def _step_shared(self, arguments: tuple[Any, ...], vectors: ndarray) -> tuple[ndarray, int]:
+        observer = self.observer
+        out = vectors if observer.plain else observer.empty()
 
-        def job(first: int, last: int) -> int:
-            ended = step(*arguments, first, last)
+        def observe(first: int, last: int) -> None:
             if not observer.plain:
                 observer.fill(self.states, self.all_rows[first:last], 0, out)
-            return ended
 
-        return out, self._crew.run(job)
+        return out, self._crew.run(functools.partial(self._kernels.step, *arguments), observe)
 
     def step_one(self, action: Any, rival: ndarray | None = None) -> tuple[ndarray, float, bool, bool, int]:
         """Step a batch of one. `rival` is a row of controls that stands in for the seated opponent."""
         if not self.running:
             self.check_running("step")
-        table, row = self.actions.read_one(action)
+        if type(action) in INTEGERS and 0 <= (row := index(action)) < self._choices:
+            table = self.actions.table
+        else:
+            table, row = self.actions.read_one(action)
         rival = self.rivals.controls if rival is None else rival[None]
         if self.rivals.agents or self.on_frame:
             self._prepare(table, np.array([row]), rival)
-        out = empty(self.observer.vectors_shape[1], float32)
-        result = self._kernels.step_one(self.states, self._settings, table, row, rival, out)
-        return (out if self.observer.plain else self.observe()[0], *result)
+        out = empty(self.observer.vectors_shape[1], FLOAT32)
+        try:
+            reward, terminated, truncated, score = self._kernels.step_one(
+                self.states, self._settings, table, row, rival, out
+            )
+            return out if self.observer.plain else self.observe()[0], reward, terminated, truncated, score
+        except BaseException:
+            self.settle()
+            raise
 
     def _prepare(self, table: ndarray, actions: ndarray, rival: ndarray) -> None:
         if rival is self.rivals.controls and self.rivals.agents:
@@ -166,15 +224,16 @@ class Engine:
     def _foresee(self, table: ndarray, actions: ndarray, copy: ndarray, frames: int, rival: ndarray) -> None:
         """Play part of the coming step on a copy, for an opponent that decides more often than we step."""
         settings, count = self._settings._replace(frameskip=frames, max_steps=2**31), self.count
-        unused = [empty(count, kind) for kind in (float64, bool, bool, int64)]
-        vectors = empty(self.observer.vectors_shape, float32)
-        self._kernels.step(copy, settings, False, table, actions, rival, vectors, *unused, 0, count)
+        inputs = (copy, settings, self.upcoming.levels, False, table, actions, rival)
+        unused = [empty(count, kind) for kind in (float, BOOL, BOOL, INT64, UINT64)]
+        extras = tuple(empty(count, kind) for _, _, kind in self._extras)
+        self._kernels.step(*inputs, empty(self.observer.vectors_shape, FLOAT32), *unused, extras, 0, count)
 
     def _show_frames(self, show: Callable[[ndarray], None], table: ndarray, row: int, rival: ndarray) -> None:
         """Play the coming step on a copy, a frame at a time. Games are deterministic, so the two agree."""
         copy = self._bytes[0].copy().view(self.game.state)
         settings = self._settings._replace(frameskip=1, max_steps=2**31)
-        unused = empty(self.observer.vectors_shape[1], float32)
+        unused = empty(self.observer.vectors_shape[1], FLOAT32)
         for frame in range(self._settings.frameskip):
             if copy[0].terminated or copy[0].truncated:
                 break
@@ -199,17 +258,15 @@ class Engine:
             observer.history[:, rows] = np.asarray(snapshot.frames)
             observer.rival_seen[rows] = np.asarray(snapshot.rival_seen)
         self.rivals.start_afresh(rows)
-        self.running = True
+        self.running, self.closed, self.seeded = True, False, True
 
     def check_running(self, doing: str) -> None:
         if self.closed:
-            raise ClosedEnvironmentError(f"cannot {doing}: the environment is closed")
+            raise ClosedEnvironmentError(f"cannot {doing}: the environment is closed until its next reset()")
         if not self.running:
             raise ResetNeeded(f"cannot {doing} before the first reset()")
 
     def _check_can_start(self, doing: str, rows: ndarray) -> None:
-        if self.closed:
-            self.check_running(doing)
         if not self.running and rows is not self.all_rows and len(np.unique(rows)) < self.count:
             self.check_running(f"{doing} part of the batch")
 
@@ -218,12 +275,14 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and pickles carry the data, and find the game and its kernels again by name."""
-        data = (self._snapshot(self.all_rows), self.rivals, self.running, self.closed)
+        flags, upcoming = (self.running, self.closed, self.seeded), self.upcoming
+        data = (self._snapshot(self.all_rows), self.rivals, upcoming.levels, upcoming.ranges, *flags)
         return _rebuild, (self.game.id, self.count, self.options), data
 
     def __setstate__(self, data: tuple[Any, ...]) -> None:
         self.restore(data[0], self.all_rows)  # which refuses a pickle from a release with another layout
-        self.rivals, self.running, self.closed = data[1:]
+        self.rivals, self.upcoming.levels[:], self.upcoming.ranges = data[1:4]
+        self.running, self.closed, self.seeded = data[4:]
 
 
 def _rebuild(game_id: str, count: int, options: Options) -> Engine:

@@ -1,10 +1,14 @@
-"""Helper threads that take a job within microseconds.
+"""Helper threads that take a part of a step within microseconds.
 
 Waking a sleeping thread takes as long as thousands of steps, which rules out `concurrent.futures`. So
 each side of a hand-over watches for the other for a moment, without the GIL, before it sleeps.
+
+Ctrl-C can stop the caller between any two lines. So helpers are never checked out or handed back, and
+any thread may try any part at any time: it still runs once.
 """
 
 import functools
+import itertools
 import os
 import queue
 import threading
@@ -47,63 +51,74 @@ def _watcher() -> Callable[[np.ndarray], None]:
     return kernel(_watch, (array(np.int64),), name="watch")
 
 
-class _Mailbox:
-    def __init__(self) -> None:
-        self._signal = np.zeros(1, np.int64)
-        self._letters: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._watch = _watcher()
+class Part:
+    """`step(first, last)`, a kernel that must run once, and then `observe(first, last)`, which may repeat."""
 
-    def send(self, letter: Any) -> None:
-        self._letters.put(letter)
-        self._signal[0] = 1
+    def __init__(self, step: Callable[..., int], observe: Callable[..., None], first: int, last: int) -> None:
+        self._step = itertools.starmap(step, [(first, last)])
+        self._observe = functools.partial(observe, first, last)
+        self._lock = threading.RLock()
+        self._helped = np.zeros(1, np.int64)
+        self._helping = False
+        self.done = False
+        self.results: list[int] = []
+        self.error: Exception | None = None
 
-    def receive(self) -> Any:
-        if self._letters.empty():
-            self._watch(self._signal)
-        letter = self._letters.get()
-        self._signal[0] = 0
-        return letter
+    def finish(self) -> None:
+        """Wait for the helper that is running this part. If none has begun, run it here."""
+        if self._helping and not self.done:
+            _watcher()(self._helped)
+        with self._lock:
+            self._run()
+
+    def help(self) -> None:
+        if self._lock.acquire(blocking=False):
+            self._helping = True
+            try:
+                self._run()
+            except Exception as error:
+                self.error, self.done = error, True
+            self._lock.release()
+            self._helped[0] = 1
+
+    def _run(self) -> None:
+        if not self.done:
+            self.results.extend(self._step)  # all in C, so no interrupt falls between running and recording
+            self._observe()
+            self.done = True
 
 
 class Helper:
-    """Runs one job at a time. `hire` gives an idle one, and `finish` makes it idle again."""
-
     def __init__(self) -> None:
-        self._jobs, self._results = _Mailbox(), _Mailbox()
-        self.busy = False
-        threading.Thread(target=self._work, name="arcade-envs", daemon=True).start()
+        self._signal = np.zeros(1, np.int64)
+        self._parts: queue.SimpleQueue[Part] = queue.SimpleQueue()
+        self._watch = _watcher()
 
-    def start(self, job: Callable[[int, int], int], first: int, last: int) -> "Helper":
-        self.busy = True
-        self._jobs.send((job, first, last))
-        return self
+    def offer(self, part: Part) -> None:
+        self._parts.put(part)
+        self._signal[0] = 1
 
-    def finish(self) -> int | Exception:
-        result = self._results.receive()
-        _idle.append(self)
-        return result
+    def work(self, number: int) -> None:
+        while _helpers.setdefault(number, self) is self:  # a spare, left by an interrupt, ends at once
+            self._next_part().help()
 
-    def _work(self) -> None:
-        while True:
-            result = _attempt(*self._jobs.receive())
-            self.busy = False
-            self._results.send(result)
-
-
-def _attempt(job: Callable[[int, int], int], first: int, last: int) -> int | Exception:
-    try:
-        return job(first, last)
-    except Exception as error:
-        return error
+    def _next_part(self) -> Part:
+        if self._parts.empty():
+            self._watch(self._signal)
+        part = self._parts.get()
+        self._signal[0] = 0
+        return part
 
 
-_idle: list[Helper] = []
+_helpers: dict[int, Helper] = {}
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle.clear)  # a child inherits the helpers but not their threads
+    os.register_at_fork(after_in_child=_helpers.clear)  # a child inherits the helpers but not their threads
 
 
-def hire() -> Helper:
-    try:
-        return _idle.pop()
-    except IndexError:
-        return Helper()
+def helper(number: int) -> Helper:
+    """One of the process's helpers, which all of its batches share."""
+    if number not in _helpers:
+        new = Helper()
+        threading.Thread(target=new.work, args=(number,), name="arcade-envs", daemon=True).start()
+        _helpers.setdefault(number, new)
+    return _helpers[number]

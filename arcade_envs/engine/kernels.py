@@ -9,7 +9,7 @@ import numpy as np
 
 from arcade_envs.core.compiler import array, compiled, identifier, kernel
 from arcade_envs.core.controller import Controls
-from arcade_envs.core.game import Game, State
+from arcade_envs.core.game import Game, State, record
 from arcade_envs.core.random import engine_bits, scramble, unit_interval
 from arcade_envs.graphics.raster.stacks import push
 
@@ -23,12 +23,13 @@ class Settings(NamedTuple):
     frameskip: int
     max_frames: int
     max_steps: int
-    num_levels: int
-    start_level: int
     sticky: float
 
 
-SETTINGS = numba.typeof(Settings(0, 0, 0, 0, 0, 0.0))
+LEVEL_RANGE = record(("start_level", "u8"), ("num_levels", "u8"))
+
+SETTINGS = numba.typeof(Settings(0, 0, 0, 0.0))
+LEVEL_RANGES = array(LEVEL_RANGE)
 INDEX = numba.int64
 ROWS = array(np.int64)
 ACTIONS = array(np.int64, read_only=True)
@@ -39,13 +40,12 @@ OBSERVATIONS = array(np.float32, 2)
 
 
 @compiled
-def start_episode(s: State, settings: Settings) -> None:
+def start_episode(s: State, levels: Any) -> None:
     s.episode_seed = s.engine_rng
     level = engine_bits(s)
-    if settings.num_levels:
-        level = level % np.uint64(settings.num_levels) + np.uint64(settings.start_level)
-    else:  # unlimited levels lie at or above start_level too, so that a lower range is held out
-        level = (level >> np.uint64(1)) + np.uint64(settings.start_level)
+    # Unlimited levels lie at or above start_level too, so that a lower range is held out.
+    level = level % levels.num_levels if levels.num_levels else level >> np.uint64(1)
+    level = np.add(level, levels.start_level)
     s.level_seed = level
     s.rng = scramble(level)
     s.difficulty = s.next_difficulty
@@ -110,6 +110,32 @@ def _advance_function(game: Game) -> Callable[..., float]:
     return compiled(advance)
 
 
+def extra_info(game: Game) -> list[tuple[str, str, np.dtype]]:
+    """The keys of `info` that not every game has, each with its state field and its type in a batch."""
+    success = [("is_success", "success", np.dtype(bool))] if game.has_success else []
+    return [*((key, field, np.dtype(np.int64)) for key, field in game.info.items()), *success]
+
+
+def _report_function(game: Game, count: int) -> Callable[..., None]:
+    """Writes the first `count` of `extra_info`. Numba reads a field only by a name that is a constant."""
+    if not count:
+        return _report_nothing
+    column = count - 1
+    report_earlier, field = _report_function(game, column), extra_info(game)[column][1]
+
+    def report(s: State, extras: tuple[np.ndarray, ...], row: int) -> None:
+        report_earlier(s, extras, row)
+        extras[column][row] = s[field]
+
+    report.__qualname__ = f"report_{identifier(game.id)}_{column}"
+    return compiled(report)
+
+
+@compiled
+def _report_nothing(s: State, extras: tuple[np.ndarray, ...], row: int) -> None:
+    pass
+
+
 class Kernels:
     """One game's kernels, each compiled when it is first needed."""
 
@@ -127,12 +153,12 @@ class Kernels:
     def reset(self) -> Callable[..., None]:
         reset_game = self._game.reset
 
-        def reset(states: np.ndarray, settings: Settings, rows: np.ndarray) -> None:
+        def reset(states: np.ndarray, levels: np.ndarray, rows: np.ndarray) -> None:
             for row in rows:
-                start_episode(states[row], settings)
+                start_episode(states[row], levels[row])
                 reset_game(states[row])
 
-        return self._compile(reset, SETTINGS, ROWS)
+        return self._compile(reset, LEVEL_RANGES, ROWS)
 
     @functools.cached_property
     def observe(self) -> Callable[..., None]:
@@ -184,10 +210,13 @@ class Kernels:
     def step(self) -> Callable[..., int]:
         """Steps environments `first` to `last`. Returns how many ended, or BAD_ACTION before any work."""
         advance, reset, observe = self._advance, self._game.reset, self._game.observe
+        extra_types = [array(kind) for _, _, kind in extra_info(self._game)]
+        report = _report_function(self._game, len(extra_types))
 
         def step(
             states: np.ndarray,
             settings: Settings,
+            levels: np.ndarray,
             autoreset: bool,
             table: np.ndarray,
             actions: np.ndarray,
@@ -197,6 +226,8 @@ class Kernels:
             terminated: np.ndarray,
             truncated: np.ndarray,
             scores: np.ndarray,
+            level_seeds: np.ndarray,
+            extras: tuple[np.ndarray, ...],
             first: int,
             last: int,
         ) -> int:
@@ -213,16 +244,19 @@ class Kernels:
                 if not (s.terminated | s.truncated):
                     reward = advance(s, settings, read_controls(table, actions[row]), rivals, row)
                 elif autoreset:
-                    start_episode(s, settings)
+                    start_episode(s, levels[row])
                     reset(s)
                 over, cut_short = s.terminated, s.truncated
                 rewards[row], scores[row], terminated[row], truncated[row] = reward, s.score, over, cut_short
+                level_seeds[row] = s.level_seed
+                report(s, extras, row)
                 ended += int(over | cut_short)
                 observe(s, 0, out[row])
             return ended
 
-        outputs = (OBSERVATIONS, array(np.float64), array(np.bool_), array(np.bool_), array(np.int64))
-        return self._compile(step, SETTINGS, numba.boolean, CONTROLS, ACTIONS, RIVALS, *outputs, INDEX, INDEX)
+        inputs = (SETTINGS, LEVEL_RANGES, numba.boolean, CONTROLS, ACTIONS, RIVALS)
+        outputs = (OBSERVATIONS, *map(array, (np.float64, np.bool_, np.bool_, np.int64, np.uint64)))
+        return self._compile(step, *inputs, *outputs, numba.types.Tuple(extra_types), INDEX, INDEX)
 
 
 kernels_for = functools.cache(Kernels)

@@ -12,7 +12,7 @@ from arcade_envs.core.game import FPS, LEVELS, Game
 RENDER_MODES = ("human", "rgb_array")
 OBS_TYPES = ("state", "rgb", "grayscale")
 MAX_FRAMES = 1_000_000  # over four hours, and few enough that scores and scrolling fit in 32 bits
-MAX_LEVEL = 2**62
+MAX_LEVEL = 2**64 - 1
 
 SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")
 """Those that decide what an agent sees and does."""
@@ -31,7 +31,7 @@ INTEGER_RANGES = {
     "frame_stack": (1, 16),
     "max_num_frames_per_episode": (1, MAX_FRAMES),
     "max_episode_steps": (1, 2**31 - 1),
-    "num_levels": (0, MAX_LEVEL),
+    "num_levels": (0, 2**62),
     "start_level": (0, MAX_LEVEL),
     "num_threads": (1, 256),
 }
@@ -96,6 +96,9 @@ class Options:
     @property
     def metadata(self) -> dict[str, Any]:
         return {"render_modes": list(RENDER_MODES), "render_fps": max(1, round(FPS / self.frameskip))}
+
+
+OPTION_NAMES = tuple(field.name for field in dataclasses.fields(Options))
 
 
 def observation_shape(game: Game, options: Options) -> tuple[int, ...]:

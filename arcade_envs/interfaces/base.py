@@ -1,22 +1,36 @@
 """What every adapter offers on top of its own library's interface."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from arcade_envs.core.game import Game
 from arcade_envs.core.registry import load_game
 from arcade_envs.engine.batch import Engine
-from arcade_envs.engine.options import Options
+from arcade_envs.engine.options import OPTION_NAMES, Options
 from arcade_envs.engine.snapshot import Snapshot
+from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.interfaces.screen import Screen
 
 
 class Adapter:
-    """`indices` pick environments from a batch: None for all, an index, a list of them or a boolean mask."""
+    """`indices` pick environments from a batch: None for all, an index, a list of them or a boolean mask.
+
+    Every option is also an attribute. Setting one takes effect, or is refused.
+    """
+
+    metadata: dict[str, Any]
+    _batched = False
 
     def _start_engine(self, game: str, count: int, options: Mapping[str, Any]) -> None:
         self.engine = Engine(load_game(game), count, Options.parse(options))
-        self.screen = Screen(self.engine)
+        self.metadata = self.engine.options.metadata
+        self.screen = Screen(self.engine, self)
+
+    @property
+    def step_limit(self) -> int:
+        """The most steps that an episode can take."""
+        return self.engine.step_limit
 
     @property
     def game(self) -> Game:
@@ -39,14 +53,21 @@ class Adapter:
         return self.engine.actions.action_for(self.screen.controls())
 
     def configure(
-        self, difficulty: Any = None, params: Mapping[str, Any] | None = None, indices: Any = None
+        self,
+        difficulty: Any = None,
+        params: Mapping[str, Any] | None = None,
+        indices: Any = None,
+        *,
+        start_level: Any = None,
+        num_levels: Any = None,
     ) -> None:
-        """Set the level or parameters, from each environment's next reset on.
+        """Set the difficulty, parameters or range of levels, from each environment's next reset on.
 
-        A value is one number, or one for each environment picked. A parameter set to None follows the
-        level again.
+        Each takes one value, or one for each environment picked. A parameter set to None follows the
+        difficulty again.
         """
-        self.engine.configure(self.engine.rows(indices), difficulty, params)
+        changes = zip(CHANGEABLE, (difficulty, params, start_level, num_levels), strict=True)
+        self.engine.upcoming.change(self.engine.rows(indices), dict(changes))
 
     def set_opponent(self, opponent: Any, indices: Any = None) -> None:
         """Give the second seat to anything with `predict`, or with None back to the built-in opponent."""
@@ -59,7 +80,53 @@ class Adapter:
         """Continue from a clone. A clone of one environment fills every slot picked."""
         self.engine.restore(state, self.engine.rows(indices))
 
+    def _option(self, name: str, row: int) -> Any:
+        if name == "opponent":
+            return next((seated.agent for seated in self.engine.rivals.agents if row in seated.rows), None)
+        return (
+            self.engine.upcoming.value(name, row)
+            if name in CHANGEABLE
+            else getattr(self.engine.options, name)
+        )
+
+    def _set_option(self, name: str, value: Any, indices: Any = None) -> None:
+        engine = self.engine
+        if name == "opponent":
+            self.set_opponent(value, indices)
+        elif name == "params" and value in (None, {}):  # no overrides, so all go back
+            self.configure(params=dict.fromkeys(param.name for param in self.game.params), indices=indices)
+        elif name in CHANGEABLE and value is not None:
+            self.configure(indices=indices, **{name: value})
+        elif name in CHANGEABLE:
+            raise ValueError(f"{name} must be an integer, not None")
+        elif name != "render_mode":
+            engine.upcoming.refuse_if_ours(name, value)
+        elif value != engine.options.render_mode:
+            Options.parse({name: value})
+            engine.options = dataclasses.replace(engine.options, render_mode=value)
+            self.screen.close()
+            self.screen = Screen(engine, self)
+
+    def _seed_from_generator(self: Any) -> int | None:
+        """For a Gymnasium `reset` with no seed, the seed that `np_random` stands for, if it has a say."""
+        if self._np_random_seed == -1:  # Gymnasium's mark for a generator that was assigned
+            return int(self.np_random.integers(2**63))
+        return None if self.engine.seeded else self.np_random_seed
+
     def _shut_down(self) -> None:
         if hasattr(self, "screen"):  # a constructor that raised leaves nothing to close
             self.screen.close()
             self.engine.close()
+
+
+def _option_attribute(name: str) -> property:
+    def get(self: Adapter) -> Any:
+        if self._batched and name in (*CHANGEABLE, "opponent"):
+            return [self._option(name, row) for row in range(self.engine.count)]
+        return self._option(name, 0)
+
+    return property(get, lambda self, value: self._set_option(name, value))
+
+
+for _name in OPTION_NAMES:
+    setattr(Adapter, _name, _option_attribute(_name))

@@ -9,7 +9,9 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from arcade_envs.core.checks import check_names
+from arcade_envs.engine.options import OPTION_NAMES
 from arcade_envs.engine.snapshot import Snapshot
+from arcade_envs.engine.threads import insist
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
 
@@ -23,14 +25,13 @@ class ParallelDuel(Adapter, ParallelEnv):
         for name in ("opponent", "num_threads"):
             if name in options:
                 raise ValueError(f"{name} is not an option here: this is one game, and you play both seats")
-        if max_cycles is not None:  # PettingZoo's name for the step limit
-            options["max_episode_steps"] = max_cycles
+        if max_cycles is not None and options.setdefault("max_episode_steps", max_cycles) != max_cycles:
+            raise ValueError("max_cycles is PettingZoo's name for max_episode_steps: give one of them")
         self._start_engine(game, 1, options)
         if self.game.seats != 2:
             raise ValueError(f"{self.game.title} has one seat")
         name = self.game.id.rpartition("/")[2].lower().replace("-", "_")
-        self.metadata = {**self.engine.options.metadata, "name": name, "is_parallelizable": True}
-        self.render_mode = self.engine.options.render_mode
+        self.metadata |= {"name": name, "is_parallelizable": True}
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
         self.observation_spaces = {player: self.engine.observer.make_space() for player in PLAYERS}
@@ -56,34 +57,42 @@ class ParallelDuel(Adapter, ParallelEnv):
             check_names("player", actions, PLAYERS)
             raise ValueError(f"step needs an action for each of {FIRST} and {SECOND}")
         table, row = self.engine.actions.read_one(actions[SECOND])
-        seen, reward, terminated, truncated, score = self.engine.step_one(
-            actions[FIRST], table[row : row + 1]
-        )
-        if terminated or truncated:
-            self.agents = []
+        try:
+            seen, reward, terminated, truncated, _ = self.engine.step_one(
+                actions[FIRST], table[row : row + 1]
+            )
+            if terminated or truncated:
+                self.agents = []
+            observations = {FIRST: seen, SECOND: self.engine.observe(1)[0]}
+        except BaseException:
+            insist(self._list_players)
+            insist(self.observe)
+            raise
         return (
-            {FIRST: seen, SECOND: self.engine.observe(1)[0]},
+            observations,
             {FIRST: reward, SECOND: 0.0 - reward},
             {FIRST: terminated, SECOND: terminated},
             {FIRST: truncated, SECOND: truncated},
-            {FIRST: {"score": score}, SECOND: {"score": -score}},
+            self.infos(),
         )
 
     def observe(self) -> dict[str, np.ndarray]:
         """What each player sees now, as after `restore_state`."""
         return {player: self.engine.observe(seat)[0] for seat, player in enumerate(PLAYERS)}
 
-    def infos(self) -> dict[str, dict[str, int]]:
-        score = int(self.engine.states[0].score)
-        return {FIRST: {"score": score}, SECOND: {"score": -score}}
+    def infos(self) -> dict[str, dict[str, Any]]:
+        info = self.engine.info_of_one()
+        return {FIRST: info, SECOND: {**info, "score": -info["score"]}}
 
     def set_opponent(self, opponent: Any, indices: Any = None) -> None:
         raise ValueError("there is no opponent to set: you play both seats")
 
     def restore_state(self, state: Snapshot, indices: Any = None) -> None:
         super().restore_state(state, indices)
-        restored = self.engine.states[0]
-        self.agents = [] if restored.terminated or restored.truncated else list(PLAYERS)
+        self._list_players()
+
+    def _list_players(self) -> None:
+        self.agents = [] if len(self.engine.ended_rows()) else list(PLAYERS)
 
     def render(self) -> Any:
         frames = self.screen.render()
@@ -97,6 +106,17 @@ class TurnDuel(parallel_to_aec_wrapper):
     """The players choose in turn, and the game steps once both have chosen."""
 
     env: ParallelDuel
+
+    def __init__(self, env: ParallelDuel) -> None:
+        super().__init__(env)
+        self.metadata = env.metadata  # shared, so that the window sees a change of render_fps
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.env, name) if name in OPTION_NAMES else object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Options belong to the game underneath."""
+        object.__setattr__(self.env if name in OPTION_NAMES else self, name, value)
 
     def step(self, action: Any) -> None:
         self.env.engine.check_running("step")

@@ -22,8 +22,6 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
         if "num_threads" in options:
             raise ValueError("num_threads is an option of the native batch: use gymnasium.make_vec")
         self._start_engine(game, 1, options)
-        self.metadata = self.engine.options.metadata
-        self.render_mode = self.engine.options.render_mode
         self.observation_space = self.engine.observer.make_space()
         self.action_space = labelled_action_space(self.engine)
         self._ended = False
@@ -36,27 +34,28 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        first_unseeded = seed is None and not self.engine.running
-        start = int(self.np_random.integers(2**63)) if first_unseeded else seed
-        self.engine.reset(self.engine.all_rows, [start], options)
+        start = self._seed_from_generator() if seed is None else seed
+        self.engine.reset(self.engine.all_rows, None if start is None else [start], options)
         super().reset(seed=None if seed is None else int(seed))
         self._ended = False
         self.screen.after_reset()
-        return self.observe(), {"score": int(self.state.score)}
+        return self.observe(), self.engine.info_of_one()
 
     def step(self, action: Any) -> StepResult:
-        observation, reward, terminated, truncated, score = self.engine.step_one(action)
+        engine = self.engine
+        observation, reward, terminated, truncated, _ = engine.step_one(action)
         if terminated or truncated:
-            return observation, reward, terminated, truncated, self._final_info()
-        return observation, reward, False, False, {"score": score}
+            self._note_end()
+        return observation, reward, terminated, truncated, engine.info_of_one()
 
     def step_against(self, action: Any, rival_action: Any) -> StepResult:
         """Step a two-seat game with both seats' actions. The result is the first seat's."""
         check_seat(self.game, 1)
         table, row = self.engine.actions.read_one(rival_action)
-        observation, reward, terminated, truncated, score = self.engine.step_one(action, table[row : row + 1])
-        info = self._final_info() if terminated or truncated else {"score": score}
-        return observation, reward, terminated, truncated, info
+        observation, reward, terminated, truncated, _ = self.engine.step_one(action, table[row : row + 1])
+        if terminated or truncated:
+            self._note_end()
+        return observation, reward, terminated, truncated, self.engine.info_of_one()
 
     def observe(self, seat: int = 0) -> np.ndarray:
         """What a seat sees now, as after `restore_state`."""
@@ -73,14 +72,15 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
     def close(self) -> None:
         self._shut_down()
 
-    def _final_info(self) -> dict[str, Any]:
-        state = self.state
+    def set_wrapper_attr(self, name: str, value: Any, **keywords: Any) -> bool:
+        """What vector environments' `set_attr` calls. A misspelt option must not become a new attribute."""
+        if not hasattr(self, name):
+            self.engine.upcoming.refuse_if_ours(name, value)
+        return super().set_wrapper_attr(name, value, **keywords)
+
+    def _note_end(self) -> None:
         if self._ended:
             gymnasium.logger.warn(
                 "step() was called after the episode ended, so nothing moved. Call reset()."
             )
         self._ended = True
-        info: dict[str, Any] = {"score": int(state.score)}
-        if self.game.has_success and state.terminated:
-            info["is_success"] = bool(state.success)
-        return info

@@ -9,24 +9,60 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from arcade_envs.engine.options import OPTION_NAMES
 from arcade_envs.engine.seeding import stream_seeds
+from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
 
 _PER_ENVIRONMENT_METHODS = ("configure", "set_opponent", "clone_state", "restore_state")
 
 
+class _InfoList:
+    """A dict for each environment. Values seldom change, and copying a dict is faster than building one."""
+
+    def __init__(self, count: int, constants: dict[str, Any]) -> None:
+        self._dicts = [dict(constants) for _ in range(count)]
+        self._shown: dict[str, np.ndarray] = {}
+
+    def of(self, columns: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+        dicts, shown, self._shown = self._dicts, self._shown, {}  # after an interrupt, all is written again
+        for key, column in columns.items():
+            if shown and column.tobytes() == shown[key].tobytes():
+                continue
+            rows = (column != shown[key]).nonzero()[0] if shown else np.arange(len(column))
+            values = column[rows]
+            for row, value in zip(
+                rows.tolist(), values if key == "level_seed" else values.tolist(), strict=False
+            ):
+                dicts[row][key] = value
+        self._shown = columns
+        return list(map(dict.copy, dicts))
+
+
 class ArcadeVecEnv(Adapter, VecEnv):
     """Reports `info["episode"]` as `Monitor` does, with the game's score added."""
 
+    _batched = True
+
     def __init__(self, game: str, n_envs: int = 1, **options: Any) -> None:
         self._start_engine(game, n_envs, options)
-        self.render_mode = self.engine.options.render_mode
         spaces = self.engine.observer.make_space(), labelled_action_space(self.engine)
         VecEnv.__init__(self, self.engine.count, *spaces)
         self.metadata = self.engine.options.metadata
         self._started = time.time()
         self._actions: Any = None
+        self._infos = _InfoList(self.num_envs, {"TimeLimit.truncated": False})
+        self._first_info: dict[str, np.ndarray] = {}
+
+    @property
+    def reset_infos(self) -> list[dict[str, Any]]:
+        """Each environment's info from the start of its episode. Few read it, so it is built on request."""
+        return _InfoList(self.num_envs, {}).of(self._first_info)
+
+    @reset_infos.setter
+    def reset_infos(self, _: Any) -> None:
+        """SB3's constructor sets it."""
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         """Seed the next reset, with `seed + i` for environment `i` or with a list of seeds."""
@@ -36,14 +72,14 @@ class ArcadeVecEnv(Adapter, VecEnv):
         return self._seeds
 
     def reset(self) -> np.ndarray:
-        shared = all(options == self._options[0] for options in self._options)
-        if not shared:
-            for row, options in enumerate(self._options):
-                self.engine.reset_options(self.engine.rows(row), options)
+        shared = all(options is self._options[0] for options in self._options)
+        for row, options in enumerate(() if shared else self._options):
+            if options:
+                self.engine.upcoming.change_at_reset(self.engine.rows(row), options)
         self.engine.reset(self.engine.all_rows, self._seeds, self._options[0] if shared else None)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = [{"score": score} for score in self.engine.states["score"].tolist()]
+        self._first_info = self.engine.info()
         self.screen.after_reset()
         return self.observe()
 
@@ -51,13 +87,20 @@ class ArcadeVecEnv(Adapter, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, scores, ended = self.engine.step(self._actions, False)
-        infos = [{"score": score, "TimeLimit.truncated": False} for score in scores.tolist()]
-        dones = terminated | truncated
-        if ended:
-            rows = dones.nonzero()[0]
-            self._report_episodes(rows, observations, infos)
-            self.engine.restart(rows, observations)
+        engine, columns = self.engine, {}  # type: ignore[var-annotated]
+        try:
+            observations, rewards, terminated, truncated, ended = engine.step_into(
+                columns, self._actions, False
+            )
+            infos, dones = self._infos.of(columns), terminated | truncated
+            if ended:
+                rows = dones.nonzero()[0]
+                self._report_episodes(rows, observations, infos)
+                engine.restart(rows, observations)
+                self._note_starts(rows)
+        except BaseException:
+            engine.settle(restart=True)
+            raise
         return observations, rewards.astype(np.float32), dones, infos
 
     def observe(self) -> np.ndarray:
@@ -66,17 +109,20 @@ class ArcadeVecEnv(Adapter, VecEnv):
 
     def _report_episodes(self, rows: np.ndarray, observations: np.ndarray, infos: list[Any]) -> None:
         seconds = round(time.time() - self._started, 6)
-        fields = ("total_reward", "steps", "terminated", "success")
-        columns = (self.engine.states[field][rows].tolist() for field in fields)
-        for row, final, reward, steps, terminated, success in zip(
+        columns = (
+            self.engine.states[field][rows].tolist() for field in ("total_reward", "steps", "terminated")
+        )
+        for row, final, reward, steps, terminated in zip(
             rows.tolist(), observations[rows], *columns, strict=True
         ):
             info = infos[row]
             info["terminal_observation"] = final
             info["TimeLimit.truncated"] = not terminated
             info["episode"] = {"r": reward, "l": steps, "t": seconds, "score": info["score"]}
-            if terminated and self.game.has_success:
-                info["is_success"] = success
+
+    def _note_starts(self, rows: np.ndarray) -> None:
+        for key, column in self._first_info.items():
+            column[rows] = self.engine.info_fields[key][rows]
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         return self.screen.render() or [None] * self.num_envs
@@ -86,17 +132,18 @@ class ArcadeVecEnv(Adapter, VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         rows = self.engine.rows(indices)
-        if attr_name == "difficulty":
+        if attr_name == "difficulty":  # of the episodes being played
             return self.engine.states["difficulty"][rows].tolist()
+        if attr_name in OPTION_NAMES:
+            return [self._option(attr_name, row) for row in rows]
         return [getattr(self, attr_name)] * len(rows)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if attr_name == "opponent":
-            self.set_opponent(value, indices)
-        elif attr_name in ("difficulty", "params"):
-            self.configure(indices=indices, **{attr_name: value})
-        else:
-            raise AttributeError(f"cannot set {attr_name!r}; only difficulty, params and opponent can change")
+        if attr_name not in (*CHANGEABLE, "opponent"):
+            raise AttributeError(
+                f"cannot set {attr_name!r}; only {', '.join(CHANGEABLE)} and opponent can change"
+            )
+        self._set_option(attr_name, value, indices)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
@@ -105,6 +152,11 @@ class ArcadeVecEnv(Adapter, VecEnv):
         if method_name == "render":
             images = self.get_images()
             return [images[row] for row in rows]
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(method_args[0], rows)
+        if method_name == "set_wrapper_attr":
+            self.set_attr(method_args[0], method_args[1], rows)
+            return [True] * len(rows)
         if method_name in _PER_ENVIRONMENT_METHODS:
             return [getattr(self, method_name)(*method_args, indices=row, **method_kwargs) for row in rows]
         if method_name.startswith("_") or not hasattr(Adapter, method_name):

@@ -1,6 +1,8 @@
 """A native batch as a Gymnasium vector environment."""
 
+import copy
 import functools
+import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,12 +12,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from arcade_envs.core.checks import check_choice
+from arcade_envs.engine.kernels import extra_info
 from arcade_envs.engine.seeding import Seeds
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
 
 
 class ArcadeVectorEnv(Adapter, VectorEnv):
+    _batched = True
+
     def __init__(
         self,
         game: str,
@@ -27,16 +32,25 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
             check_choice("autoreset_mode", autoreset_mode, tuple(mode.value for mode in AutoresetMode))
         self._start_engine(game, num_envs, options)
         self.num_envs = self.engine.count
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = {**self.engine.options.metadata, "autoreset_mode": self.autoreset_mode}
-        self.render_mode = self.engine.options.render_mode
+        self._mode = self.metadata["autoreset_mode"] = AutoresetMode(autoreset_mode)
         self.single_observation_space = self.engine.observer.make_space()
         self.single_action_space = labelled_action_space(self.engine)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._resets_next_step = self.autoreset_mode is AutoresetMode.NEXT_STEP
         self._resets_same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._everyone = np.ones(self.num_envs, bool)
+        self._extra_masks = [f"_{key}" for key, _, _ in extra_info(self.game)]
         self._awaiting_reset = False
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return self._mode
+
+    @VectorEnv.np_random.setter  # type: ignore[attr-defined]
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, -1
+        # Autoresets follow it too. They draw on a copy, so that it gives a later `reset` the same seed.
+        self.engine.states["engine_rng"] = copy.deepcopy(generator).integers(2**63, size=self.num_envs)
 
     @functools.cached_property
     def observation_space(self) -> Any:  # type: ignore[override]
@@ -47,25 +61,37 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         mask = self._reset_mask(options if isinstance(options, Mapping) else {})
-        self.engine.reset(np.flatnonzero(mask), seed, options)
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+        self.engine.reset(
+            np.flatnonzero(mask), self._seed_from_generator() if seed is None else seed, options
+        )
+        if isinstance(seed, numbers.Integral):
+            super().reset(seed=int(seed))
+        elif seed is not None:  # no one generator stands for a list of seeds
+            self._np_random = self._np_random_seed = None
+        self.closed = False
         self.screen.after_reset()
-        return self.observe(), {"score": self.engine.states["score"] * mask.astype(np.int64), "_score": mask}
+        return self.observe(), _masked(self.engine.info(), mask)
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self._awaiting_reset:
             self._check_all_reset()
-        observations, rewards, terminated, truncated, scores, ended = self.engine.step(
-            actions, self._resets_next_step
-        )
-        info = {"score": scores, "_score": self._everyone.copy()}
-        if ended:
-            if self._resets_same_step:
-                self._reset_ended(observations, terminated, truncated, info)
-            else:
-                self._awaiting_reset = not self._resets_next_step
-                self._add_successes(info, terminated)
+        everyone = self._everyone
+        info = {"_score": everyone.copy(), "_level_seed": everyone.copy()}
+        for key in self._extra_masks:
+            info[key] = everyone.copy()
+        try:
+            observations, rewards, terminated, truncated, ended = self.engine.step_into(
+                info, actions, self._resets_next_step
+            )
+            if ended and not self._resets_next_step:
+                if self._resets_same_step:
+                    self._reset_ended(observations, terminated | truncated, info)
+                else:
+                    self._awaiting_reset = True
+        except BaseException:
+            self._awaiting_reset = self._mode is AutoresetMode.DISABLED
+            self.engine.settle(restart=self._resets_same_step)
+            raise
         return observations, rewards, terminated, truncated, info
 
     def observe(self) -> np.ndarray:
@@ -74,7 +100,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
 
     def restore_state(self, state: Any, indices: Any = None) -> None:
         super().restore_state(state, indices)
-        self._awaiting_reset = self.autoreset_mode is AutoresetMode.DISABLED
+        self.closed, self._awaiting_reset = False, self._mode is AutoresetMode.DISABLED
 
     def render(self) -> Any:
         return self.screen.render()
@@ -91,7 +117,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         return mask
 
     def _check_all_reset(self) -> None:
-        waiting = np.flatnonzero(self.engine.states["terminated"] | self.engine.states["truncated"])
+        waiting = self.engine.ended_rows()
         if len(waiting) and not self.closed:
             raise ResetNeeded(
                 f"environment {waiting[0]} has ended and autoreset is disabled: "
@@ -99,22 +125,21 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
             )
         self._awaiting_reset = False
 
-    def _reset_ended(
-        self, observations: np.ndarray, terminated: np.ndarray, truncated: np.ndarray, info: dict[str, Any]
-    ) -> None:
-        ended = terminated | truncated
+    def _reset_ended(self, observations: np.ndarray, ended: np.ndarray, info: dict[str, Any]) -> None:
         rows = ended.nonzero()[0]
         final_observations = np.empty(self.num_envs, object)
         for row, observation in zip(rows.tolist(), observations[rows], strict=True):
             final_observations[row] = observation
-        final_info = {"score": info["score"] * ended, "_score": ended.copy()}
-        self._add_successes(final_info, terminated)
-        info.update(
-            final_obs=final_observations, _final_obs=ended, final_info=final_info, _final_info=ended.copy()
-        )
         self.engine.restart(rows, observations)
-        info["score"][rows] = self.engine.states["score"][rows]
+        fresh = self.engine.info()
+        final_info = _masked({key: info[key] for key in fresh}, ended)
+        info.update(fresh, final_obs=final_observations, final_info=final_info)
+        info.update(_final_obs=ended, _final_info=ended.copy())
 
-    def _add_successes(self, info: dict[str, Any], terminated: np.ndarray) -> None:
-        if self.game.has_success and terminated.any():
-            info.update(is_success=self.engine.states["success"] & terminated, _is_success=terminated.copy())
+
+def _masked(columns: Mapping[str, np.ndarray], mask: np.ndarray) -> dict[str, np.ndarray]:
+    """A vector `info` that speaks only for the environments in `mask`."""
+    info = {}
+    for key, column in columns.items():
+        info[key], info[f"_{key}"] = column * mask, mask.copy()
+    return info

@@ -72,10 +72,4 @@ def control_hints(game: Game, player: int | None = None) -> list[Hint]:
 
 
 def read_person(source: Input, game: Game, player: int | None = None) -> Controls:
-    """A person's controls. In a game that uses only one of UP and FIRE, either key does it."""
-    x, y, fire = source.controls(player)
-    if "UP" not in game.actions:
-        fire = fire or y < 0
-    elif "FIRE" not in game.actions and fire:
-        y = -1.0
-    return Controls(x, y, fire)
+    return source.controls_for(game.actions, player)

@@ -54,8 +54,11 @@ def test_without_extras_games_and_pixels_work_and_the_rest_say_what_to_install()
 sys.modules.update(dict.fromkeys(["pygame", "stable_baselines3", "torch", "pettingzoo", "pytest"]))
 import gymnasium, arcade_envs
 gymnasium.make_vec("{ID}", 2, obs_type="rgb").reset()
+env = gymnasium.make("{ID}", render_mode="rgb_array")  # as Stable-Baselines3 makes one from an id
+env.reset(), env.step(0)
 for attempt in (
-    lambda: gymnasium.make("{ID}", render_mode="rgb_array"),
+    env.render,
+    lambda: gymnasium.make("{ID}", render_mode="human"),
     lambda: gymnasium.make("{ID}").get_keys_to_action(),
     lambda: __import__("arcade_envs.sb3"),
     lambda: __import__("arcade_envs.spacewar_v0"),
@@ -67,7 +70,7 @@ for attempt in (
         print(error)
 """
     lines = printed(code).splitlines()
-    for line, extra in zip(lines, ("play", "play", "train", "multiagent", "testing"), strict=True):
+    for line, extra in zip(lines, ("play", "play", "play", "train", "multiagent", "testing"), strict=True):
         assert "pip install" in line
         assert f"[{extra}]" in line
 

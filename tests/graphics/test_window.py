@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 
+import gymnasium as gym
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arcade_envs.core.controller import ACTIONS, Controls
 from arcade_envs.graphics.sdl import pygame
-from arcade_envs.graphics.window.keys import SOLO_KEYS, Input, keys_to_action
+from arcade_envs.graphics.window.keys import SOLO_KEYS, Input, keys_to_controls
 from arcade_envs.graphics.window.window import Window
 
 STILL = Controls(0, 0, False)
@@ -142,15 +143,13 @@ def test_two_pads_and_unplugging():
 @settings(derandomize=True, deadline=None)
 @given(st.sets(st.sampled_from(sorted(SOLO_KEYS)), min_size=1))
 def test_gymnasiums_key_map_agrees_with_our_input(held):
-    x, y, fire = fed(*down(*held)).controls()
-    meaning = ("", "DOWN", "UP")[int(y)] + ("", "RIGHT", "LEFT")[int(x)] + "FIRE" * fire
-    assert ACTIONS[KEY_MAP[tuple(sorted(held))]] == (meaning or "NOOP")
+    assert KEY_MAP[tuple(sorted(held))] == fed(*down(*held)).controls()
 
 
-KEY_MAP = keys_to_action(ACTIONS)
+KEY_MAP = keys_to_controls(ACTIONS)
 
 
 def test_keys_that_a_game_lacks_do_not_block_the_others():
-    key_map = keys_to_action(("NOOP", "FIRE"))
+    key_map = gym.make("Arcade/Flappy-v0").get_keys_to_action()
     assert () not in key_map
     assert key_map[tuple(sorted((pygame.K_SPACE, pygame.K_LEFT)))] == 1

@@ -1,5 +1,7 @@
 """The libraries' recorders and common wrappers work over the native batch."""
 
+import subprocess
+
 import gymnasium as gym
 import imageio_ffmpeg
 import numpy as np
@@ -8,6 +10,7 @@ from gymnasium.wrappers import vector
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.env_util import make_vec_env as make_dummy_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.monitor import Monitor
 
 from arcade_envs.sb3 import make_vec_env
 from arcade_envs.testing.tools import actions_for, assert_same, rollout
@@ -18,6 +21,8 @@ ID = "Arcade/Flappy-v0"
 def only_video(folder):
     """Frames and frames a second."""
     (path,) = folder.glob("*.mp4")
+    described = subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-i", path], capture_output=True).stderr
+    assert b"yuv420p" in described  # the format that browsers play
     frames, seconds = imageio_ffmpeg.count_frames_and_secs(str(path))
     return frames, frames / seconds
 
@@ -115,3 +120,20 @@ def test_sb3_evaluates_from_the_reported_episodes():
 
     result = evaluate_policy(Idle(), make_vec_env(ID, 2), 4, return_episode_rewards=True)
     assert result == ([-1] * 4, [13] * 4)
+
+
+def test_breakout_reports_its_lives():
+    assert gym.make("Arcade/Breakout-v0").reset()[1]["lives"] == 3
+
+
+def test_monitor_finds_is_success_under_a_step_limit():
+    env = Monitor(gym.make("Arcade/Collector-v0", max_episode_steps=2), info_keywords=("is_success",))
+    assert rollout(env, 2)[2][4]["episode"]["is_success"] is False
+
+
+@pytest.mark.parametrize(("options", "limit"), [({}, 4500), ({"frameskip": 7}, 2572)])
+def test_the_step_limit_makes_observations_aware_of_time(options, limit):
+    env = gym.make(ID, **options)
+    assert (
+        gym.wrappers.TimeAwareObservation(gym.wrappers.TimeLimit(env, env.step_limit)).max_timesteps == limit
+    )

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from arcade_envs.core.controller import Controls, nearest_action
+from arcade_envs.core.controller import Controls
 from arcade_envs.graphics.sdl import pygame
 
 LEFT, RIGHT, UP, DOWN, FIRE = "LEFT", "RIGHT", "UP", "DOWN", "FIRE"
@@ -74,6 +74,10 @@ class Input:
         self._firing[player] = controls.fire
         return controls
 
+    def controls_for(self, actions: tuple[str, ...], player: int | None = None) -> Controls:
+        """`controls`, as they count in a game that has these `actions`."""
+        return _fitted(self.controls(player), actions)
+
     def release(self) -> None:
         """Forget everything held or tapped."""
         self._held.clear()
@@ -141,11 +145,21 @@ def _controls(parts: set[str]) -> Controls:
     )
 
 
-def keys_to_action(actions: tuple[str, ...]) -> dict[tuple[int, ...], int]:
-    """The action for every combination of the arrows, WASD and space, for `gymnasium.utils.play`."""
+def _fitted(controls: Controls, actions: tuple[str, ...]) -> Controls:
+    """In a game that uses only one of UP and FIRE, either key does it."""
+    x, y, fire = controls
+    if UP not in actions:
+        fire = fire or y < 0
+    elif FIRE not in actions and fire:
+        y = -1.0
+    return Controls(x, y, fire)
+
+
+def keys_to_controls(actions: tuple[str, ...]) -> dict[tuple[int, ...], Controls]:
+    """What every combination of the arrows, WASD and space asks of a game that has these `actions`."""
     keys = sorted(SOLO_KEYS)
     return {
-        held: nearest_action(_controls({SOLO_KEYS[key] for key in held}), actions)
+        held: _fitted(_controls({SOLO_KEYS[key] for key in held}), actions)
         for count in range(1, len(keys) + 1)
         for held in itertools.combinations(keys, count)
     }

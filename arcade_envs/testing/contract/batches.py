@@ -44,7 +44,7 @@ def compare_with_singles(game: Game, mode: AutoresetMode, steps: int, seed: int,
         if step == 2:
             reset([7, None, 2**63 + 5])
         if step == 5:
-            reset([1, 2, None], reset_mask=np.array([False, True, True]), difficulty=1)
+            reset([1, 2, None], reset_mask=np.array([False, True, True]), difficulty=1, num_levels=2)
         if step == 8:
             reset(seed + 1, reset_mask=np.array([True, False, True]))
     return int(episodes.min())
@@ -53,6 +53,7 @@ def compare_with_singles(game: Game, mode: AutoresetMode, steps: int, seed: int,
 def any_options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
     params: dict[str, Any] = {
         param.name: st.floats(param.low, param.high).map(round if param.is_integer else float)
+        | st.just(f"{param.low}..{param.high}")
         for param in game.params
     }
     choices: dict[str, Any] = {
@@ -111,7 +112,7 @@ class Batches:
         assert native.seed(5) == dummy.seed(5)
         episodes = 0
         changes: Any
-        for changes in ({}, [{"difficulty": level} for level in range(COUNT)]):
+        for changes in ({}, [{"difficulty": row, "num_levels": row} for row in range(COUNT)]):
             for venv in (native, dummy):
                 venv.set_options(changes)
             assert_same((native.reset(), native.reset_infos), (dummy.reset(), dummy.reset_infos))
@@ -121,7 +122,7 @@ class Batches:
                     episode, expected = ours[3][row].pop("episode"), theirs[3][row].pop("episode")
                     assert episode == pytest.approx({**expected, "t": episode["t"]}, abs=1e-5)
                     episodes += 1
-                assert_same(ours, theirs)
+                assert_same((ours, native.reset_infos), (theirs, dummy.reset_infos))
         assert episodes >= COUNT
 
     @pytest.mark.parametrize("obs_type", ["state", "grayscale"])

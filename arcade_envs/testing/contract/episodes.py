@@ -84,7 +84,24 @@ class Episodes:
         _, _, terminated, truncated, info = idle_to_the_end(env)
         assert terminated != truncated
         assert env.state.frame == game.max_frames if truncated else env.state.frame <= game.max_frames
-        assert ("is_success" in info) == (game.has_success and terminated)
+        assert ("is_success" in info) == game.has_success
+
+    def test_info_always_has_the_same_keys_and_reports_the_state(self, game: Game) -> None:
+        fields = {"score": "score", "level_seed": "level_seed", **game.info}
+        fields |= {"is_success": "success"} if game.has_success else {}
+        env = make(game, frameskip=long_skip(game))
+        infos = [env.reset(seed=0)[1]]
+        for seed in range(70):
+            infos += [result[-1] for result in play(env, 1, seed)]
+            assert infos[-1] == {key: env.state[field] for key, field in fields.items()}
+        assert len({tuple((key, type(value)) for key, value in info.items()) for info in infos}) == 1
+
+    def test_a_level_seed_plays_its_level_again(self, game: Game) -> None:
+        for start_level in (0, 2**63):
+            first, *expected = rollout(make(game, start_level=start_level, frameskip=1), 30)
+            env = make(game, frameskip=1)
+            again = env.reset(options={"start_level": first[1]["level_seed"], "num_levels": 1})
+            assert_same([again, *play(env, 30)], [first, *expected])
 
     def test_a_time_out_is_not_taken_for_a_death(self, game: Game) -> None:
         env = make(game, frameskip=7)

@@ -74,7 +74,7 @@ class Inputs:
             assert_same(env.clone_state().records, before)
 
     @interfaces
-    def test_use_before_reset_or_after_close_is_refused(self, game: Game, interface: str) -> None:
+    def test_only_reset_comes_first_or_after_close(self, game: Game, interface: str) -> None:
         env = build(game, interface)
         action = 0 if interface == "single" else np.zeros(COUNT, int)
         for call in (lambda: env.step(action), env.clone_state):
@@ -84,9 +84,12 @@ class Inputs:
         env.step(action)
         env.close()
         env.close()
-        for call in (lambda: env.step(action), env.clone_state, env.reset):
+        for call in (lambda: env.step(action), env.clone_state):
             with pytest.raises(ClosedEnvironmentError, match="closed"):
                 call()
+        env.reset()
+        env.step(action)
+        assert env.engine.states["steps"].min() == 1
 
     def test_a_step_after_the_end_warns_and_moves_nothing(self, game: Game) -> None:
         env = make(game, max_num_frames_per_episode=2)

@@ -18,7 +18,7 @@ class Pictures:
         env = make(game, render_mode="rgb_array")
         env.reset(seed=0)
         first = env.render()
-        assert (first.shape, first.dtype) == ((*game.size[::-1], 3), np.uint8)
+        assert (first.shape, first.dtype) == ((*(side + side % 2 for side in game.size[::-1]), 3), np.uint8)
         assert_same(env.render(), first)
         play(env, 5)
         assert (env.render() != first).any()

@@ -1,4 +1,4 @@
-"""Every option, level and parameter takes effect, and at the right time."""
+"""Every option, difficulty and parameter takes effect, and at the right time."""
 
 from typing import Any
 
@@ -47,7 +47,7 @@ class Settings:
                 rollout(build(game, **base), steps), rollout(build(game, **base | change), steps)
             )
 
-    def test_each_level_differs_from_the_last(self, game: Game) -> None:
+    def test_each_difficulty_differs_from_the_last(self, game: Game) -> None:
         played = [rollout(make_batch(game, 8, difficulty=level), 100) for level in range(LEVELS)]
         assert all(map(difference, played, played[1:]))
 
@@ -105,11 +105,11 @@ class Settings:
         assert len(held_out) == 64
         assert min(held_out) >= 14
 
-    def test_a_level_given_to_reset_holds_until_changed(self, game: Game) -> None:
-        env = make(game, frameskip=20)
-        env.reset(options={"difficulty": 2})
-        assert_same(rollout(env, 60), rollout(make(game, frameskip=20, difficulty=2), 60))
-        env.reset(options={"difficulty": 0})
+    def test_what_is_given_to_reset_holds_until_changed(self, game: Game) -> None:
+        env, changes = make(game, frameskip=20), {"difficulty": 2, "start_level": 7, "num_levels": 3}
+        env.reset(options=changes)
+        assert_same(rollout(env, 60), rollout(make(game, frameskip=20, **changes), 60))
+        env.reset(options=dict.fromkeys(changes, 0))
         assert_same(rollout(env, 60), rollout(make(game, frameskip=20), 60))
 
     def test_each_environment_takes_up_its_own_settings_at_its_next_reset(self, game: Game) -> None:
