@@ -82,7 +82,8 @@ class Adapter:
 
     def _option(self, name: str, row: int) -> Any:
         if name == "opponent":
-            return next((seated.agent for seated in self.engine.rivals.agents if row in seated.rows), None)
+            pilots = self.engine.rivals.agents
+            return next((pilot.agent for pilot in pilots if row in pilot.rows[pilot.seated]), None)
         return (
             self.engine.upcoming.value(name, row)
             if name in CHANGEABLE

@@ -9,6 +9,7 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
+from arcade_envs.engine.batch import FLOAT32
 from arcade_envs.engine.options import OPTION_NAMES
 from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.engine.upcoming import CHANGEABLE
@@ -92,7 +93,7 @@ class ArcadeVecEnv(Adapter, VecEnv):
             observations, rewards, terminated, truncated, ended = engine.step_into(
                 columns, self._actions, False
             )
-            infos, dones = self._infos.of(columns), terminated | truncated
+            infos, dones = self._infos.of(columns), terminated | truncated if ended else terminated
             if ended:
                 rows = dones.nonzero()[0]
                 self._report_episodes(rows, observations, infos)
@@ -101,7 +102,7 @@ class ArcadeVecEnv(Adapter, VecEnv):
         except BaseException:
             engine.settle(restart=True)
             raise
-        return observations, rewards.astype(np.float32), dones, infos
+        return observations, rewards.astype(FLOAT32), dones, infos
 
     def observe(self) -> np.ndarray:
         """The observations now, as after `restore_state`."""

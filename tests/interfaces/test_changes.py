@@ -38,6 +38,10 @@ def test_set_attr_and_set_options_take_effect_in_sb3():
     for venv in (by_attribute, by_options):
         assert_same(venv.reset(), expected)
         assert {name: venv.get_attr(name, 1)[0] for name in CHANGES} == CHANGES
+    rival = arcade_agents.load("scripted", "spacewar")
+    by_options.set_attr("opponent", rival)
+    by_options.set_attr("opponent", None, 0)
+    assert by_options.get_attr("opponent") == [None, rival]
     by_options.env_method("set_wrapper_attr", "params", {}, indices=0)
     assert by_options.env_method("get_wrapper_attr", "params") == [{}, CHANGES["params"]]
 
