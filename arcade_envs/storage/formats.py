@@ -60,7 +60,7 @@ class Format:
             raise ValueError("it is a Git LFS pointer; fetch the file itself with `git lfs pull`")
         document = tensors.describe(data, self.name) if self.encoding == "safetensors" else self._json(data)
         if (found := document.get("format")) != self.label:
-            other = f"its format is {found!r}, not {self.name!r}"
+            other = f"its format is {found!r}, not {self.label or self.name!r}"
             raise ValueError(other if found else f"it is not a {self.name} file")
         version = check_int("its version", document.get("version"), 1, 2**31)
         if version > self.version:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -112,13 +113,13 @@ def _print_table(results: "list[Result]") -> None:
     from arcade_agents.sweep.summary import grouped, table_of
 
     (headings, *rows), note = table_of(grouped(results))
-    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, padding=0, pad_edge=False, show_edge=False)
     for heading in headings:
-        words = heading in ("Game", "Setting")
+        justify: Any = "left" if heading in ("Game", "Setting") else "right"
         title = heading.replace(" levels", "\nlevels")
-        table.add_column(title, justify="left" if words else "right", overflow="fold", no_wrap=not words)
+        table.add_column(title, justify=justify, overflow="fold", no_wrap=heading != "Setting")
     for row in rows:
         table.add_row(*map(Text, row))
     if table.rows:
-        console.print(table)
+        (console if console.is_terminal else Console(width=1000)).print(table)  # a file has no width to fit
         console.print(note)
