@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from arcade_envs.core.checks import require_extra
+from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.replay.episode import Replay
 from arcade_envs.replay.storage import load
 
-PER_EPISODE = ("difficulty", "params")
-"""Options that `reset` takes, so that episodes may differ in them."""
 RIVAL_LOST = (
     "In {} of the {} episodes an agent or a person had the second seat. A dataset holds only the first "
     "seat's actions, so in its recovered environment, which seats the built-in opponent, those episodes "
@@ -84,7 +83,7 @@ def _check_alike(replays: list[Replay], view: dict[str, Any]) -> None:
         raise ValueError("a dataset needs at least one replay")
     first, *others = ({"game": replay.game.id, **replay.options_for(view)} for replay in replays)
     for number, other in enumerate(others, 2):
-        for name in sorted({*first, *other} - {*PER_EPISODE}):
+        for name in sorted({*first, *other} - {*CHANGEABLE}):
             if first.get(name) != other.get(name):
                 raise ValueError(
                     f"a dataset holds one environment, but {name} is {first.get(name, 'the default')} "
@@ -101,9 +100,10 @@ def _episode_buffer(replay: Replay, view: dict[str, Any]) -> Any:
         observations, rewards, terminations, truncations, infos = zip(*replay.steps(env), strict=True)
         state = env.unwrapped.state
     params = {param.name: state.params[param.name].item() for param in replay.game.params}
+    levels = {name: replay.options.get(name, 0) for name in ("start_level", "num_levels")}
     return EpisodeBuffer(
         seed=replay.seed,
-        options={"difficulty": int(state.difficulty), "params": params},
+        options={"difficulty": int(state.difficulty), "params": params, **levels},
         observations=np.stack([first, *observations]),
         actions=replay.actions.astype(env.action_space.dtype),
         rewards=list(rewards),

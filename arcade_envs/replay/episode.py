@@ -1,6 +1,5 @@
 """One recorded episode, and playing it again."""
 
-import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,14 +12,11 @@ from arcade_envs.core.game import Game
 from arcade_envs.core.registry import load_game
 from arcade_envs.engine import params
 from arcade_envs.engine.actions import ActionSet
-from arcade_envs.engine.options import MAX_FRAMES, Options
+from arcade_envs.engine.options import MAX_FRAMES, OPTION_NAMES, Options
+from arcade_envs.engine.task import NOT_OF_THE_TASK
 from arcade_envs.interfaces.env import StepResult
 
-STORED_OPTIONS = tuple(
-    option.name
-    for option in dataclasses.fields(Options)
-    if option.name not in ("render_mode", "opponent", "num_threads")
-)
+STORED_OPTIONS = tuple(name for name in OPTION_NAMES if name not in NOT_OF_THE_TASK)
 VIEW_OPTIONS = ("obs_type", "image_size", "frame_stack", "render_mode")
 """These change what is seen of an episode, and never what happens in it."""
 

@@ -170,14 +170,15 @@ def _unwrap(env: Any) -> tuple[ArcadeEnv, float]:
 
 
 def _options_of(env: ArcadeEnv) -> dict[str, Any]:
-    """The difficulty and parameters come from the state, since `reset` and `configure` can change them."""
+    """Those of the episode that has just started, since `reset` and `configure` can change some."""
     difficulty, values = int(env.state.difficulty), env.state.params
     changed = {
         param.name: values[param.name].item()
         for param in env.game.params
         if values[param.name] != param.by_level[difficulty]
     }
-    options = dataclasses.replace(env.engine.options, difficulty=difficulty, params=changed or None)
+    levels = {name: env.engine.upcoming.value(name, 0) for name in ("start_level", "num_levels")}
+    options = dataclasses.replace(env.engine.options, difficulty=difficulty, params=changed or None, **levels)
     return {name: value for name, value in options.changed().items() if name in STORED_OPTIONS}
 
 

@@ -36,17 +36,15 @@ def write_atomically(path: Path, data: bytes) -> None:
     Work that must go on then can try again later, or give `data` to `write_numbered`.
     """
     check_writable(path)
-    try:
+    with _blamed_on(path):
         if not (_is_swappable(path) and _swap(Path(os.path.realpath(path)), data)):
             path.write_bytes(data)
-    except OSError as error:  # name the file that was asked for, not the draft
-        raise OSError(error.errno, error.strerror, str(path)) if error.errno else error from None
 
 
 def write_numbered(folder: Path, stem: str, suffix: str, data: bytes, first: int = 1) -> Path:
     """Write a new file such as flappy-0001.gif. It appears whole, and no other process can get its name."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _draft(folder / f"{stem}{suffix}", data) as draft:
+    with _blamed_on(folder), _draft(folder / f"{stem}{suffix}", data) as draft:
         return rename_numbered(draft, stem, suffix, first)
 
 
@@ -58,6 +56,15 @@ def rename_numbered(source: Path, stem: str, suffix: str, first: int = 1) -> Pat
             _rename_to_new(source, path)
             break
     return path
+
+
+@contextlib.contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    """An error names what the user knows, and not a hidden draft."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) if error.errno else error from None
 
 
 def _rename_to_new(source: Path, path: Path) -> None:
@@ -76,11 +83,12 @@ def _is_swappable(path: Path) -> bool:
             return False
     except FileNotFoundError:
         return True
-    while path.is_symlink():  # such as /dev/stdout, which stands for an open file and not for its name
-        if path.parent.resolve().is_relative_to("/proc"):
-            return False
+    # A name such as /dev/stdout stands for a file that is open, which a new file would not be.
+    while not any(map(path.parent.resolve().is_relative_to, ("/proc", "/dev/fd"))):
+        if not path.is_symlink():
+            return True
         path = path.parent / path.readlink()
-    return True
+    return False
 
 
 def _swap(path: Path, data: bytes) -> bool:

@@ -73,8 +73,14 @@ def test_episodes_may_differ_in_all_that_reset_takes(name):
     params = load_game(name).params
     resets = [
         {"difficulty": 3, "params": {param.name: param.low for param in params}},
-        {"params": {param.name: param.high for param in params}},
-        {"difficulty": 1, "params": {param.name: None for param in params}},
+        {"params": {param.name: param.high for param in params}, "start_level": 2**64 - 1, "num_levels": 1},
+        {"params": {param.name: f"{param.low}..{param.high}" for param in params}, "start_level": 7},
+        {
+            "difficulty": 1,
+            "params": {param.name: None for param in params},
+            "start_level": 0,
+            "num_levels": 0,
+        },
     ]
     check_plays_again(*recorded(name, resets))
 

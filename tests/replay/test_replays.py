@@ -97,6 +97,19 @@ def test_levels_and_parameters_changed_along_the_way_are_recorded():
         np.testing.assert_array_equal(played_again(each), seen)
 
 
+def test_the_range_of_levels_in_force_is_recorded():
+    with recording("collector", num_levels=5) as env:
+        env.reset(options={"start_level": 7, "num_levels": 1})
+        first = play(env, 40)
+        env.unwrapped.configure(num_levels=0)
+        first += play(env, 40)
+        env.reset()
+        second = play(env, 80)
+    assert [each.options for each in env.replays] == [{"start_level": 7, "num_levels": 1}, {"start_level": 7}]
+    for each, seen in zip(env.replays, (first, second), strict=True):
+        np.testing.assert_array_equal(played_again(each), seen)
+
+
 def test_whoever_has_the_second_seat_is_recorded(tmp_path):
     with recording("spacewar", folder=tmp_path, repeat_action_probability=0.25) as env:
         seen = play(env, 8)

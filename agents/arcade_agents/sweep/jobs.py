@@ -21,11 +21,10 @@ from arcade_agents.training.folder import LOCK_NAME
 from arcade_agents.training.settings import Budget, Settings
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
-from arcade_envs.engine.options import Options
+from arcade_envs.engine.options import OPTION_NAMES, Options
 from arcade_envs.engine.task import Task
 
 MAX_JOBS = 10_000
-_OPTION_NAMES = {option.name for option in dataclasses.fields(Options)}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Job:
     @functools.cached_property
     def task(self) -> Task:
         """On its training levels. It is scored on `task.held_out()`."""
-        return Task(self.settings.game, {**self.settings.options, "difficulty": self.level})
+        return self.settings.task.with_options({"difficulty": self.level})
 
     @functools.cached_property
     def course(self) -> list[Any]:
@@ -54,7 +53,7 @@ class Job:
     @functools.cached_property
     def name(self) -> str:
         """Ends in a digest of all that decides the result, so only the very same job counts as finished."""
-        whole = json.dumps([self.course, dict(self.settings.recipe)], sort_keys=True)
+        whole = json.dumps([self.course, self.settings.recipe], sort_keys=True)
         return f"{self.label('difficulty')}-{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
 
     def label(self, word: str) -> str:
@@ -117,7 +116,7 @@ def _apply(
     options, hyperparameters = dict(options), dict(hyperparameters)
     for name, value in varied.items():
         group, dot, member = name.partition(".")
-        settings = options if group in _OPTION_NAMES else hyperparameters
+        settings = options if group in OPTION_NAMES else hyperparameters
         if dot:
             fixed = settings.get(group) or {}
             if not isinstance(fixed, Mapping):

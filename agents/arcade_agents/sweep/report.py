@@ -18,7 +18,7 @@ from arcade_agents.evaluation.figures import encode_figure
 from arcade_agents.sweep.results import Result
 from arcade_agents.sweep.summary import Group, evaluation_of, grouped, setting_of, table_of
 from arcade_agents.training.curves import draw_references, note_no_episodes, style_axes
-from arcade_agents.training.logs import read_curve
+from arcade_agents.training.logs import curve_of, read_rows
 from arcade_envs.core.registry import game_name
 from arcade_envs.engine.task import as_text
 from arcade_envs.storage.files import write_atomically, write_numbered
@@ -167,11 +167,15 @@ def _draw_curves(axes: Any, group: Group, colour: str) -> None:
     curves = []
     for result in group.results:
         with contextlib.suppress(OSError, ValueError, csv.Error):  # a damaged log costs only its curve
-            curve = read_curve(result.folder)
-            if curve["steps"] and np.isfinite([curve["steps"], curve["score"]]).all():
+            rows = read_rows(result.folder)
+            column = (
+                "score" if any("score" in row for row in rows) else "training_score"
+            )  # with no validation
+            curve = np.array([curve_of(rows, column)[name] for name in ("steps", column)])
+            if curve.size and np.isfinite(curve).all():
                 curves.append(curve)
     if curves:
-        steps = np.linspace(max(c["steps"][0] for c in curves), min(c["steps"][-1] for c in curves), 200)
-        scores = np.array([np.interp(steps, curve["steps"], curve["score"]) for curve in curves])
+        steps = np.linspace(max(c[0, 0] for c in curves), min(c[0, -1] for c in curves), 200)
+        scores = np.array([np.interp(steps, *curve) for curve in curves])
         axes.plot(steps, scores.mean(axis=0), color=colour)
         axes.fill_between(steps, scores.min(axis=0), scores.max(axis=0), color=colour, alpha=0.2, linewidth=0)

@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,11 +87,9 @@ def _episodes_in(folder: Path) -> int | None:
 
 def _asks_the_same(job: Job, stored: Settings) -> bool:
     """Whether they differ only in hyperparameters that both left to the recipe."""
-    words = shlex.split(stored.command)
-    chosen = {words[at + 1].partition("=")[0] for at, word in enumerate(words[:-1]) if word == "--set"}
-    ours, theirs = dict(job.settings.recipe), dict(stored.recipe)
+    chosen = {*re.findall(r"--set '?(\w+)=", stored.command), *job.hyperparameters}
     return job.course == dataclasses.replace(job, settings=stored).course and all(
-        ours.get(name) == theirs.get(name) for name in chosen | job.hyperparameters.keys()
+        job.settings.recipe.get(name) == stored.recipe.get(name) for name in chosen
     )
 
 
