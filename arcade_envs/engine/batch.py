@@ -110,10 +110,14 @@ class Engine:
 
     def settle(self, restart: bool = False) -> None:
         """Do what follows the rules in a step that an exception cut short. It is harmless after any other."""
-        if restart and self.running:
-            insist(lambda: self._start_episodes(self.ended_rows()))
-        if self.observer.stacked:
-            insist(self.observe)
+
+        def finish() -> None:
+            if restart and self.running:
+                self._start_episodes(self.ended_rows())
+            if self.observer.stacked:
+                self.observe()
+
+        insist(finish)
 
     def info(self) -> dict[str, ndarray]:
         """What `info` holds now, as a new array for each key."""

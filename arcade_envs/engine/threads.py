@@ -38,12 +38,13 @@ def usable_cpus(root: Path = Path("/")) -> int:
     return cpus
 
 
-def insist(finish: Callable[[], object]) -> None:
-    """Tidy up while an exception passes: through further Ctrl-Cs, and with no new error in its place."""
+def insist(*chores: Callable[[], object]) -> None:
+    """Run repeatable `chores` while an exception passes: through more Ctrl-Cs, and raising nothing new."""
     while True:
         try:
-            with contextlib.suppress(Exception):
-                finish()
+            for chore in chores:
+                with contextlib.suppress(Exception):
+                    chore()
             return
         except KeyboardInterrupt:
             pass
@@ -80,8 +81,7 @@ class Crew:
             for part in others:
                 part.finish()
         except BaseException:
-            for part in parts:
-                insist(part.finish)
+            insist(*(part.finish for part in parts))
             raise
         for part in others:
             if part.error:

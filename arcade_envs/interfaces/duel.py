@@ -65,8 +65,7 @@ class ParallelDuel(Adapter, ParallelEnv):
                 self.agents = []
             observations = {FIRST: seen, SECOND: self.engine.observe(1)[0]}
         except BaseException:
-            insist(self._list_players)
-            insist(self.observe)
+            insist(self._list_players, self.observe)
             raise
         return (
             observations,
