@@ -2,11 +2,10 @@
 
 from enum import Enum, auto
 
-from arcade_envs.core.controller import Controls
 from arcade_envs.core.game import Game
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.graphics.window.keys import Input
-from arcade_envs.play.pilot import IDLE
+from arcade_envs.play.match import IDLE
 from arcade_envs.play.stage import Hint
 
 
@@ -69,7 +68,3 @@ def control_hints(game: Game, player: int | None = None) -> list[Hint]:
     return [
         (" ".join(names.get(part, part) for part in parts.split()), does) for parts, does in game.how_to_play
     ]
-
-
-def read_person(source: Input, game: Game, player: int | None = None) -> Controls:
-    return source.controls_for(game.actions, player)

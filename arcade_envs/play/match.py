@@ -17,9 +17,9 @@ from arcade_envs.engine.players.pilot import Pilot
 from arcade_envs.engine.players.player import player_for
 from arcade_envs.engine.task import Task
 from arcade_envs.interfaces.env import ArcadeEnv
-from arcade_envs.play.pilot import IDLE
 from arcade_envs.replay import Recorder
 
+IDLE = Controls(0.0, 0.0, False)
 ONLY_ROW = np.zeros(1, np.int64)
 AFTERMATH_FRAMES = 60  # for the last explosion to play out
 

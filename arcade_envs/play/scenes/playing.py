@@ -10,9 +10,8 @@ from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
 from arcade_envs.play.app import Scene
-from arcade_envs.play.commands import Command, control_hints, read_person
-from arcade_envs.play.match import Match, aftermath
-from arcade_envs.play.pilot import IDLE
+from arcade_envs.play.commands import Command, control_hints
+from arcade_envs.play.match import IDLE, Match, aftermath
 from arcade_envs.play.scenes.dialogs import Dialog, NameEntry
 from arcade_envs.play.scenes.lobby import COMPUTER, TABLE_HEIGHT, Lobby, Rival, level_name
 from arcade_envs.play.scenes.verdict import Verdict, verdict_on
@@ -70,7 +69,7 @@ class Playing(Scene):
             else:
                 self._shown = states
             return
-        controls = [read_person(self.app.input, self.game, player) for player in self._players]
+        controls = [self.app.input.controls_for(self.game.actions, player) for player in self._players]
         self.waiting = self.waiting and all(held == IDLE for held in controls)
         if self.waiting:
             return

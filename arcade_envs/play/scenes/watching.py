@@ -9,9 +9,8 @@ from arcade_envs.graphics.painter import Painter
 from arcade_envs.graphics.sdl import pygame
 from arcade_envs.play import stage as ui
 from arcade_envs.play.app import App, Scene
-from arcade_envs.play.commands import Command, control_hints, read_person
-from arcade_envs.play.match import Match, aftermath
-from arcade_envs.play.pilot import IDLE
+from arcade_envs.play.commands import Command, control_hints
+from arcade_envs.play.match import IDLE, Match, aftermath
 from arcade_envs.play.scenes.inspector import Inspector
 from arcade_envs.play.scenes.lobby import level_name
 from arcade_envs.replay import Replay
@@ -134,7 +133,7 @@ class AgentViewer(Viewer):
             else:
                 self.shown = states
             return
-        controls = read_person(self.app.input, self.game) if self.by_hand else None
+        controls = self.app.input.controls_for(self.game.actions) if self.by_hand else None
         self._waiting = self._waiting and controls == IDLE
         if not self._waiting:
             self.match.advance(controls)

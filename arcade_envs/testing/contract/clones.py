@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from arcade_envs import load_game
+from arcade_envs import game_ids, load_game
 from arcade_envs.core.game import Game
 from arcade_envs.sb3 import make_vec_env
 from arcade_envs.testing.tools import actions_for, assert_same, make, make_batch, play, rollout, run_python
@@ -80,7 +80,7 @@ class Clones:
             other.reset()
             return other.clone_state()
 
-        stranger = load_game("breakout" if game.name == "flappy" else "flappy")
+        stranger = load_game(next(other for other in game_ids() if other != game.id))
         for state, cause in (
             (state_of(make(stranger)), stranger.id),
             (dataclasses.replace(own, layout="0" * 16), "version"),

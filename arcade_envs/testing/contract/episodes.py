@@ -80,7 +80,7 @@ class Episodes:
                 assert_same(coarse.reset(), fine.reset())
 
     def test_an_idle_episode_ends_even_without_gymnasium_make(self, game: Game) -> None:
-        env = ArcadeEnv(game.name, frameskip=7)
+        env = ArcadeEnv(game.id, frameskip=7)
         _, _, terminated, truncated, info = idle_to_the_end(env)
         assert terminated != truncated
         assert env.state.frame == game.max_frames if truncated else env.state.frame <= game.max_frames

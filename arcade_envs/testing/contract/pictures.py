@@ -75,7 +75,7 @@ class Pictures:
         self, game: Game, monkeypatch: pytest.MonkeyPatch, tmp_path: Path
     ) -> None:
         monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)  # for the high scores
-        app = arcade(game.name, difficulty=LEVELS - 1, seed=0, muted=True)
+        app = arcade(game.id, difficulty=LEVELS - 1, seed=0, muted=True)
         try:
             pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN))
             while not isinstance(playing := app.scenes[-1], Playing):  # the game compiles in the background

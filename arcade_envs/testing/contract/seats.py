@@ -34,7 +34,7 @@ class Seats:
     )
     def test_pettingzoo_checkers(self, game: Game, options: dict[str, Any]) -> None:
         def parallel() -> ParallelDuel:
-            return ParallelDuel(game.name, frameskip=30, **options)
+            return ParallelDuel(game.id, frameskip=30, **options)
 
         checkers.parallel_api_test(parallel(), num_cycles=200)
         checkers.parallel_seed_test(parallel, num_cycles=100)
@@ -48,7 +48,7 @@ class Seats:
         self, game: Game, options: dict[str, Any]
     ) -> None:
         rival, options = Reflex(game), {"frameskip": 30, **options}
-        duel = ParallelDuel(game.name, **options)
+        duel = ParallelDuel(game.id, **options)
         single = make(game, opponent=rival, **options)
         batch = make_batch(game, 2, opponent=rival, autoreset_mode="SameStep", **options)
         venv: Any = make_vec_env(game.id, 2, seed=0, opponent=rival, **options)
@@ -82,7 +82,7 @@ class Seats:
 
     def test_turns_equal_parallel_play_and_both_can_be_cloned(self, game: Game) -> None:
         options: dict[str, Any] = {"frameskip": 1, "repeat_action_probability": 0.5, "obs_type": "grayscale"}
-        duel, turns = ParallelDuel(game.name, **options), TurnDuel(ParallelDuel(game.name, **options))
+        duel, turns = ParallelDuel(game.id, **options), TurnDuel(ParallelDuel(game.id, **options))
         duel.reset(seed=0)
         turns.reset(seed=1)
         for step, pair in enumerate(actions_for(duel.action_space(FIRST), 12, 2)):
