@@ -1,9 +1,7 @@
 """How plain Python functions become cached machine code."""
 
-import contextlib
 import functools
 import hashlib
-import pickle
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -12,8 +10,9 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event
 from numba.extending import register_jitable
+
+from arcade_envs.core.numba_internals import entry_point, on_compiling
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,35 +56,13 @@ def kernel(
     # Numba names cache files after the function and sees only edits to its own file. With a name for
     # each game and version of the sources, no code is stale and no two kernels race for one index.
     function.__qualname__ = f"{identifier(name)}_{digest}"
-    dispatcher = numba.njit(nogil=nogil, error_model="numpy", _nrt=allocates)(function)  # type: ignore[call-overload]
-    if digest is not None:
-        with contextlib.suppress(RuntimeError):  # no folder is writable, so compile in memory
-            dispatcher.enable_caching()
-    try:
-        return dispatcher.compile(arguments)
-    except (pickle.UnpicklingError, EOFError):  # a power cut left the cache half written
-        dispatcher.recompile()  # forgets what was cached
-        return dispatcher.compile(arguments)
-    except OSError:  # the disk filled up while the finished code was being cached
-        return dispatcher.get_overload(arguments)
+    return entry_point(function, arguments, cache=digest is not None, nogil=nogil, allocates=allocates)
 
 
 @functools.cache
 def announce_compiling(announce: Callable[[], None]) -> None:
     """Call `announce` once, when something is first compiled and not found in the cache."""
-
-    class Listener(event.Listener):
-        announced = False
-
-        def on_start(self, _: Any) -> None:
-            if not self.announced:
-                self.announced = True
-                announce()
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    event.register("numba:compile", Listener())
+    on_compiling(functools.cache(announce))
 
 
 def _source_digest(functions: list[Callable[..., Any]]) -> str | None:

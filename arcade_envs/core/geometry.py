@@ -1,8 +1,10 @@
 """Shapes and angles, using only arithmetic that gives the same bits on every machine."""
 
+import decimal
 import math
 
 from arcade_envs.core.compiler import compiled
+from arcade_envs.core.game import FPS
 
 
 @compiled
@@ -25,6 +27,12 @@ def length(x: float, y: float) -> float:
 def inverse_root(value: float) -> float:
     """1 / sqrt(value), arranged so that the processor can work on the root and the division at once."""
     return math.sqrt(value) * (1 / value)
+
+
+def per_frame(factor: float) -> float:
+    """What to multiply by on each frame, to multiply by `factor` each second. Not for compiled code."""
+    exact = decimal.Context(prec=40)  # the last bit of `factor ** (1 / FPS)` varies by machine
+    return float(exact.power(decimal.Decimal(factor), exact.divide(1, FPS)))
 
 
 @compiled

@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from arcade_envs.games.collector import rules
-from bench import Bench, assert_uniform, batch, everyone, extremes, limits
+from bench import Bench, assert_uniform, batch, everyone, limits
 
 ITEMS = [  # value, size, slowest and fastest px/s
     (5, 50, 100, 150),
@@ -31,7 +29,6 @@ def put_item(s, kind, centre, top, speed=0.0):
     item = s["items"][s.item_count]
     item["kind"], item["x"], item["y"], item["speed"] = kind, centre, top, speed
     s.item_count += 1
-    s.items_due = 0
 
 
 def items(s):
@@ -157,7 +154,7 @@ def test_the_timer_terminates_the_round():
     game = standing()
     game.play(frames=3599)
     assert not game.terminated
-    assert "is_success" not in game.info
+    assert not game.info["is_success"]
     game.play()
     assert (game.terminated, game.truncated) == (True, False)
 
@@ -184,27 +181,6 @@ def test_the_slowest_thickest_rain_fits():
     s, most = game.s, 0
     while not game.terminated:
         s["items"]["speed"], s["items"]["x"] = 20 / 60 * slowest, 100
-        s.items_due = 0
         game.play()
         most = max(most, s.item_count)
     assert 590 / (20 / 60 * slowest) / interval - 1 <= most <= len(s["items"]) == rules.MAX_ITEMS
-
-
-@settings(max_examples=3)
-@given(st.integers(0, 2**32))
-def test_skipping_frames_on_which_nothing_can_be_caught_changes_nothing(seed):
-    count, rng = 96, np.random.default_rng(seed)
-    (lazy, lazy_states), (eager, eager_states) = (batch("collector", count) for _ in range(2))
-    options = extremes("collector", count, rng)
-    for envs in (lazy, eager):
-        envs.reset(seed=seed, options=options)
-    catches = 0
-    for frame in range(3000):
-        if frame % 47 == 0:
-            actions = rng.integers(18, size=count)
-        eager_states["items_due"] = 0
-        rewards = lazy.step(actions)[1]
-        assert np.array_equal(rewards, eager.step(actions)[1])
-        assert np.array_equal(lazy_states["item_count"], eager_states["item_count"])
-        catches += np.count_nonzero(rewards)
-    assert catches > 300

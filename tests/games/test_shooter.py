@@ -2,14 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from arcade_envs.core.controller import ACTIONS
 from arcade_envs.engine.options import MAX_FRAMES
 from arcade_envs.games.shooter import rules
 from arcade_envs.games.shooter.rules import DOWNWARD, FORWARD, PX, UPWARD
-from bench import Bench, assert_uniform, batch, everyone, extremes, limits
+from bench import Bench, assert_uniform, batch, everyone, limits
 
 ENEMY_STEP, BULLET_STEP = 100 / 60, 500 / 60
 
@@ -29,7 +27,7 @@ def put_enemy(s, x, y):
 
 
 def put_bullet(s, kind, x, y):
-    rules.add_bullet(s, kind, round(x * PX), round(y * PX), s.frame)
+    rules.add_bullet(s, kind, round(x * PX), round(y * PX))
 
 
 def ship(s):
@@ -41,12 +39,7 @@ def enemies(s):
 
 
 def bullets(s):
-    return [tuple(v / PX for v in rules.bullet_position(s, b)) for b in s.bullets[: s.bullet_count]]
-
-
-def make_every_bullet_due(states):
-    states["bullets_due"] = states["frame"] + 1
-    states["bullet_due"] = states["bullets_due"][:, None]
+    return [(s.bullet_x[index] / PX, s.bullet_y[index] / PX) for index in range(s.bullet_count)]
 
 
 def test_field_actions_and_limit():
@@ -228,28 +221,7 @@ def test_the_slowest_thickest_fire_fits(path, y):
     game = quiet(ship=(0, y), bullet_speed=slowest, reload_frames=reload)
     for _ in range(200):
         game.play(path.replace("NOOP", "") + "FIRE")
-        assert game.s.bullet_count + 3 <= len(game.s.bullets)  # a volley goes in before the spent go out
-
-
-@settings(max_examples=4)
-@given(st.integers(0, 2**32))
-def test_skipping_frames_on_which_no_bullet_can_touch_changes_nothing(seed):
-    count, rng = 96, np.random.default_rng(seed)
-    (lazy, lazy_states), (eager, eager_states) = (batch("shooter", count, continuous=True) for _ in range(2))
-    options = extremes("shooter", count, rng)
-    for envs in (lazy, eager):
-        envs.reset(seed=seed, options=options)
-    for frame in range(1200):
-        if frame % 23 == 0:
-            actions = rng.uniform((-1.2, -1.2, 0.3), 1.2, (count, 3))
-        make_every_bullet_due(eager_states)
-        assert np.array_equal(lazy.step(actions)[1], eager.step(actions)[1])
-        for field in ("enemy_count", "bullet_count"):
-            assert np.array_equal(lazy_states[field], eager_states[field])
-        lazy_states["terminated"] = eager_states["terminated"] = False  # play on into crowded fields
-    assert [enemies(s) for s in lazy_states] == [enemies(s) for s in eager_states]
-    assert [bullets(s) for s in lazy_states] == [bullets(s) for s in eager_states]
-    assert lazy_states["score"].sum() > 100 * 1000
+        assert game.s.bullet_count + 3 <= len(game.s.bullet_x)  # a volley goes in before the spent go out
 
 
 def test_nothing_wraps_at_the_end_of_the_longest_game():

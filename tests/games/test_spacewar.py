@@ -31,7 +31,6 @@ def polar(distance, angle, origin=(0, 0)):
 def put_ship(s, seat, place, facing=START, velocity=(0, 0)):
     ship = s.ships[seat]
     (ship.x, ship.y), (ship.vx, ship.vy), ship.heading = place, velocity, heading(facing)
-    s.collisions_due = 0
     return ship
 
 
@@ -262,24 +261,6 @@ def duels(count, seed, rng):
         envs.reset(seed=seed, options=options)
         made.append((envs, states, rival))
     return made
-
-
-@settings(max_examples=3)
-@given(st.integers(0, 2**32))
-def test_skipping_frames_on_which_nothing_can_touch_changes_nothing(seed):
-    count, rng = 256, np.random.default_rng(seed)
-    (lazy, lazy_states, lazy_rival), (eager, eager_states, eager_rival) = duels(count, seed, rng)
-    endings = 0
-    for frame in range(1200):
-        if frame % 11 == 0:
-            actions, lazy_rival.actions = rng.integers(len(ACTIONS), size=(2, count))
-            eager_rival.actions = lazy_rival.actions
-        eager_states["collisions_due"] = 0
-        ours, theirs = lazy.step(actions), eager.step(actions)
-        assert all(map(np.array_equal, ours[:4], theirs[:4]))
-        assert np.array_equal(lazy_states["ships"]["shot_count"], eager_states["ships"]["shot_count"])
-        endings += ours[2].sum()
-    assert endings > 30
 
 
 @settings(max_examples=2)

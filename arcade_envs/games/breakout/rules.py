@@ -1,19 +1,22 @@
 """Breakout: steer a ball into a wall of tough bricks. Lengths are pixels, speeds are per frame."""
 
-from arcade_envs.core.branches import both
 from arcade_envs.kit import (
     FPS,
+    LENGTH,
     Controls,
     Event,
     Param,
     State,
+    cells_near,
     clamp,
     compiled,
     cos_sin,
+    limits,
     note,
     random,
     state_dtype,
     uniform,
+    within,
 )
 
 WIDTH, HEIGHT = 300, 600
@@ -25,30 +28,40 @@ SERVE_DEGREES = (35.0, 65.0)  # from the horizontal
 ROWS, COLUMNS = 10, 8
 BRICK_WIDTH, BRICK_HEIGHT = 20, 10
 WALL_X, WALL_Y = 10, 40
-COLUMN_PITCH, ROW_PITCH = 260 / 7, 20
+COLUMN_PITCH = (WIDTH - 2 * WALL_X - BRICK_WIDTH) / max(COLUMNS - 1, 1)  # the columns fill the width
+ROW_PITCH = BRICK_HEIGHT + 10
 WALL_BOTTOM = WALL_Y + (ROWS - 1) * ROW_PITCH + BRICK_HEIGHT
 POINTS_PER_HEALTH = 10
 NO_BRICK = -1
 
 PARAMS = (
-    # At 600 px/s the ball moves one brick's height a frame, so it cannot tunnel.
+    # A ball that moves more than its own size and a brick's height in one frame can jump over the brick.
     Param("ball_speed", (150, 220, 300, 400), 60.0, 600.0, "px/s"),
     Param("paddle_width", (75, 65, 55, 45), 20.0, 150.0, "px"),
     Param("paddle_speed", (180, 240, 300, 360), 60.0, 600.0, "px/s"),
     Param("steering", 60.0, 0.0, 75.0, "degrees from the vertical at the paddle's tip; 0 is a mirror bounce"),
     Param("balls", 3, 1, 9, "balls in a game"),
 )
+LOWEST, HIGHEST = limits(PARAMS)
 
+
+@compiled
+def full_health(brick: int) -> int:
+    return ROWS - brick // COLUMNS
+
+
+MOST_HEALTH = max(map(full_health, range(ROWS * COLUMNS)))
 STATE = state_dtype(
     PARAMS,
-    ("paddle_x", "f8"),  # the centre
-    ("ball_x", "f8"),  # the top left corner
-    ("ball_y", "f8"),
-    ("ball_vx", "f8"),
-    ("ball_vy", "f8"),
-    ("balls_left", "i4"),
+    ("paddle_x", LENGTH),  # the centre
+    ("ball_x", LENGTH),  # the top left corner
+    ("ball_y", LENGTH),
+    ("ball_vx", LENGTH),
+    ("ball_vy", LENGTH),
+    ("balls_left", within(0, 1000)),
     ("bricks_left", "i4"),
-    ("health", "u1", (ROWS * COLUMNS,)),  # row by row from the top
+    ("health", within(0, MOST_HEALTH, "u1"), (ROWS * COLUMNS,)),  # row by row from the top
+    details=MOST_HEALTH + 1,  # the health that a brick has left
 )
 
 
@@ -110,16 +123,17 @@ def move_down(s: State) -> float:
 
 @compiled
 def touched_brick(s: State) -> int:
-    """The gaps are wider than the ball, so only the brick in its grid cell can touch it."""
+    """The first brick that the ball overlaps, or NO_BRICK."""
     if s.ball_y >= WALL_BOTTOM or s.ball_y + BALL_SIZE <= WALL_Y:
         return NO_BRICK
-    row = int((s.ball_y + BALL_SIZE - WALL_Y) * (1 / ROW_PITCH))
-    column = int(max(s.ball_x + BALL_SIZE - WALL_X, 0.0) * (1 / COLUMN_PITCH))
-    left, top = WALL_X + column * COLUMN_PITCH, WALL_Y + row * ROW_PITCH
-    brick = row * COLUMNS + column
-    across = (left - BALL_SIZE < s.ball_x) & (s.ball_x < left + BRICK_WIDTH)
-    down = (top - BALL_SIZE < s.ball_y) & (s.ball_y < top + BRICK_HEIGHT)
-    return brick if both(across & down, s.health[brick] > 0) else NO_BRICK
+    for row in cells_near(s.ball_y - WALL_Y, BALL_SIZE, BRICK_HEIGHT, ROW_PITCH, ROWS):
+        for column in cells_near(s.ball_x - WALL_X, BALL_SIZE, BRICK_WIDTH, COLUMN_PITCH, COLUMNS):
+            left, top = column_x(column), row_y(row)
+            beside = max(left - BALL_SIZE - s.ball_x, s.ball_x - (left + BRICK_WIDTH))
+            above_or_below = max(top - BALL_SIZE - s.ball_y, s.ball_y - (top + BRICK_HEIGHT))
+            if max(beside, above_or_below) < 0 and s.health[row * COLUMNS + column] > 0:
+                return row * COLUMNS + column
+    return NO_BRICK
 
 
 @compiled
@@ -175,15 +189,20 @@ def launch(s: State, degrees_from_vertical: float) -> None:
 
 
 @compiled
-def full_health(brick: int) -> int:
-    return ROWS - brick // COLUMNS
+def column_x(column: int) -> float:
+    return WALL_X + column * COLUMN_PITCH
+
+
+@compiled
+def row_y(row: int) -> float:
+    return WALL_Y + row * float(ROW_PITCH)
 
 
 @compiled
 def brick_x(brick: int) -> float:
-    return WALL_X + brick % COLUMNS * COLUMN_PITCH
+    return column_x(brick % COLUMNS)
 
 
 @compiled
 def brick_y(brick: int) -> float:
-    return WALL_Y + brick // COLUMNS * float(ROW_PITCH)
+    return row_y(brick // COLUMNS)

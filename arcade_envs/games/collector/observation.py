@@ -1,49 +1,60 @@
 """What a Collector agent sees: the player, and the good and bad items that can still be touched."""
 
-from arcade_envs.core.branches import both, pick
 from arcade_envs.games.collector.rules import (
     BAD_KIND,
     FLOOR_Y,
     HEIGHT,
+    HIGHEST,
     PLAYER_HEIGHT,
     PLEASING_SHARE,
     ROUND_FRAMES,
     SIZES,
+    SPEEDS,
     VALUES,
     WIDTH,
     frames_to_land,
     shortest_way,
 )
-from arcade_envs.kit import Layout, Observation, State, clamp, compiled, unit
+from arcade_envs.kit import FPS, Layout, Observation, State, clamp, compiled, share_out, unit
 
 GOOD_SEEN, BAD_SEEN = 5, 4
 SEEN = GOOD_SEEN + BAD_SEEN
 FEET_Y = FLOOR_Y + PLAYER_HEIGHT
-VX_SCALE, VY_SCALE, SPEED_SCALE = 5.0, 40.0, 10.0  # px a frame
-HEIGHT_SCALE, DX_SCALE, Y_SCALE = 400.0, WIDTH / 2, HEIGHT + 40.0  # px
-VALUE_SCALE = 35.0
+VX_SCALE = 5.0  # px a frame
+VY_SCALE = max(HIGHEST.jump_speed, 40.0)
+SPEED_SCALE = SPEEDS.max() * HIGHEST.fall_scale
+HEIGHT_SCALE, DX_SCALE, Y_SCALE = 400.0, WIDTH / 2, max(HEIGHT + 40.0, FEET_Y + SIZES.max())  # px
+VALUE_SCALE = float(abs(VALUES).max())
+POINTS_SCALE = 200
 LANES, LANE_WIDTH = 16, 30.0  # px
 LANE_HORIZON = 120.0  # frames
-LANE_SCALE = 70.0
+WEIGHTS = abs(VALUES).astype(float)
+LANE_SCALE = 2 * VALUE_SCALE
 
 LAYOUT = Layout()
-VX = LAYOUT.add("vx", "rightward speed, / 5 px a frame")
-VY = LAYOUT.add("vy", "downward speed, / 40 px a frame")
-JUMP_HEIGHT = LAYOUT.add("height", "the player's feet above the floor, / 400 px")
-TIME_LEFT = LAYOUT.add("time_left", "/ 60 s")
-TO_PLEASE = LAYOUT.add("to_please", "points still needed to please the friend, / 200; negative when ahead")
+VX = LAYOUT.add("vx", f"rightward speed, / {VX_SCALE:g} px a frame")
+VY = LAYOUT.add("vy", f"downward speed, / {VY_SCALE:g} px a frame")
+JUMP_HEIGHT = LAYOUT.add("height", f"the player's feet above the floor, / {HEIGHT_SCALE:g} px")
+TIME_LEFT = LAYOUT.add("time_left", f"/ {ROUND_FRAMES / FPS:g} s")
+TO_PLEASE = LAYOUT.add(
+    "to_please", f"points still needed to please the friend, / {POINTS_SCALE}; negative when ahead"
+)
 VALUE = LAYOUT.add(
     "item{}_value",
-    "/ 35; 0 for an empty slot. Slots 0 to 4 hold good items and 5 to 8 bad, in their order of landing",
+    f"/ {VALUE_SCALE:g}; 0 for an empty slot. The first {GOOD_SEEN} slots hold good items and the other "
+    f"{BAD_SEEN} bad ones, in their order of landing",
     SEEN,
 )
-DX = LAYOUT.add("item{}_dx", "its centre to the right of the player's, the shorter way round, / 400 px", SEEN)
-DROP = LAYOUT.add("item{}_y", "its bottom edge below the top of the field, / 640 px", SEEN)
-SPEED = LAYOUT.add("item{}_speed", "/ 10 px a frame", SEEN)
+DX = LAYOUT.add(
+    "item{}_dx", f"its centre to the right of the player's, the shorter way round, / {DX_SCALE:g} px", SEEN
+)
+DROP = LAYOUT.add("item{}_y", f"its bottom edge below the top of the field, / {Y_SCALE:g} px", SEEN)
+SPEED = LAYOUT.add("item{}_speed", f"/ {SPEED_SCALE:g} px a frame", SEEN)
 GOOD_LANES = LAYOUT.add(
     "good_lane{}",
-    "what is about to land 30 (k - 7.5) px to the right of the player. Each good item adds "
-    "value / 70 x (1 - seconds until it is at head height / 2) ^ 2, shared between the two nearest lanes",
+    f"what is about to land in lane k, {LANE_WIDTH:g} (k - {(LANES - 1) / 2:g}) px to the right of the "
+    f"player. Each good item adds value / {LANE_SCALE:g} x (1 - seconds until it is at head height / "
+    f"{LANE_HORIZON / FPS:g}) ^ 2, shared between the two nearest lanes",
     LANES,
 )
 BAD_LANES = LAYOUT.add("bad_lane{}", "the same for bad items, as a positive number", LANES)
@@ -52,10 +63,10 @@ BAD_LANES = LAYOUT.add("bad_lane{}", "the same for bad items, as a positive numb
 @compiled
 def observe(s: State, seat: int, out: Observation) -> None:
     out[VX] = unit(s.vx * (1 / VX_SCALE))
-    out[VY] = s.vy * (1 / VY_SCALE)
+    out[VY] = unit(s.vy * (1 / VY_SCALE))
     out[JUMP_HEIGHT] = unit((FLOOR_Y - s.y) * (1 / HEIGHT_SCALE))
     out[TIME_LEFT] = 1 - s.frame * (1 / ROUND_FRAMES)
-    out[TO_PLEASE] = unit((PLEASING_SHARE * s.on_offer - s.score) * (1 / 200))
+    out[TO_PLEASE] = unit((PLEASING_SHARE * s.on_offer - s.score) * (1 / POINTS_SCALE))
     for entry in range(VALUE, BAD_LANES + LANES):
         out[entry] = 0.0
     next_good, next_bad = 0, GOOD_SEEN
@@ -63,9 +74,9 @@ def observe(s: State, seat: int, out: Observation) -> None:
         item = s.items[index]
         bad = item.kind == BAD_KIND
         dx = shortest_way(item.x - s.x)
-        add_to_lanes(item, dx, pick(bad, BAD_LANES, GOOD_LANES), out)
-        slot = pick(bad, next_bad, next_good)
-        if both(item.y < FEET_Y, slot < pick(bad, SEEN, GOOD_SEEN)):
+        add_to_lanes(item, dx, BAD_LANES if bad else GOOD_LANES, out)
+        slot = next_bad if bad else next_good
+        if item.y < FEET_Y and slot < (SEEN if bad else GOOD_SEEN):
             next_good, next_bad = next_good + (not bad), next_bad + bad
             out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
             out[DX + slot] = dx * (1 / DX_SCALE)
@@ -77,10 +88,6 @@ def observe(s: State, seat: int, out: Observation) -> None:
 def add_to_lanes(item: State, dx: float, first_lane: int, out: Observation) -> None:
     """Networks learn far faster from this picture than from the list of items alone."""
     place = dx * (1 / LANE_WIDTH) + (LANES - 1) / 2
-    seen = (place >= 0) & (place < LANES - 1) & (item.y < FEET_Y)
     soon = 1 - clamp(frames_to_land(item) * (1 / LANE_HORIZON), 0.0, 1.0)
-    weight = pick(seen, soon * soon * abs(VALUES[item.kind]) * (1 / LANE_SCALE), 0.0)
-    lane = int(clamp(place, 0.0, LANES - 2.0))
-    left, right = first_lane + lane, first_lane + lane + 1
-    out[left] = min(float(out[left]) + weight * (1 - (place - lane)), 1.0)
-    out[right] = min(float(out[right]) + weight * (place - lane), 1.0)
+    weight = soon * soon * WEIGHTS[item.kind] * (1 / LANE_SCALE)
+    share_out(out, first_lane, LANES, place, weight if item.y < FEET_Y else 0.0)

@@ -5,28 +5,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcade_envs.core.branches import both, pick
 from arcade_envs.kit import (
     FPS,
+    LENGTH,
     Controls,
     Event,
     Param,
     State,
+    close_gap,
     compiled,
+    limits,
     note,
     randint,
     random,
     record,
     state_dtype,
     uniform,
+    within,
 )
 
 WIDTH, HEIGHT = 800, 600
 ROUND_FRAMES = 3600
 PLAYER_WIDTH, PLAYER_HEIGHT = 62.4, 84.0
 HITBOX_WIDTH = PLAYER_WIDTH / 2
-START_X, START_Y = 400.0, 300.0  # the player's top left corner
-FLOOR_Y = 480.0  # the top edge of a standing player
+START_X, START_Y = WIDTH / 2, HEIGHT / 2  # the player's top left corner
+FLOOR_Y = HEIGHT - 120.0  # the top edge of a standing player
 ITEM_START_Y = 10.0
 POINTS_PER_REWARD = 25
 PLEASING_SHARE = 0.75
@@ -53,11 +56,10 @@ KINDS = (
 BAD_KIND = len(KINDS) - 1
 VALUES = np.array([kind.value for kind in KINDS])
 SIZES = np.array([kind.size for kind in KINDS], dtype=float)
+REACHES = (SIZES + HITBOX_WIDTH) / 2  # sideways, between the centres of an item and a player that touch
 SPEEDS = np.array([(kind.slowest, kind.fastest) for kind in KINDS]) / FPS
 
 MIN_INTERVAL, MIN_FALL_SCALE = 20, 0.75
-MAX_ITEMS = math.ceil((HEIGHT - ITEM_START_Y) / (SPEEDS.min() * MIN_FALL_SCALE) / MIN_INTERVAL) + 1
-
 PARAMS = (
     Param("acceleration", 0.4, 0.1, 1.0, "added to the running speed by LEFT or RIGHT, px/frame each frame"),
     Param("friction", 0.9, 0.5, 0.92, "multiplies both speeds each frame"),
@@ -68,19 +70,27 @@ PARAMS = (
     Param("item_interval", (90, 60, 40, 25), MIN_INTERVAL, 600, "frames between items"),
 )
 
-ITEM = record(("x", "f8"), ("y", "f8"), ("speed", "f4"), ("kind", "u1"))  # x: centre, y: top edge
+LOWEST, HIGHEST = limits(PARAMS)
+MAX_ITEMS = math.ceil((HEIGHT - ITEM_START_Y) / (SPEEDS.min() * LOWEST.fall_scale) / LOWEST.item_interval) + 1
+
+ITEM = record(
+    ("x", LENGTH),  # its centre
+    ("y", LENGTH),  # its top edge
+    ("speed", within(-HEIGHT, HEIGHT, "f4")),
+    ("kind", within(0, len(KINDS) - 1, "u1")),
+)
 STATE = state_dtype(
     PARAMS,
-    ("x", "f8"),  # the player's centre
-    ("y", "f8"),  # the player's top edge
-    ("vx", "f8"),
-    ("vy", "f8"),
-    ("facing", "i4"),  # -1 left, 1 right
+    ("x", LENGTH),  # the player's centre
+    ("y", LENGTH),  # the player's top edge
+    ("vx", LENGTH),
+    ("vy", LENGTH),
+    ("facing", within(-1, 1)),  # -1 left, 1 right
     ("on_offer", "i4"),  # the value of all good items so far
     ("next_item_frame", "i4"),
-    ("items_due", "i4"),  # no item can be caught or lost before this frame
-    ("item_count", "i4"),
+    ("item_count", within(0, MAX_ITEMS)),
     ("items", ITEM, (MAX_ITEMS,)),  # in the order in which they reach a standing player
+    details=len(KINDS),
 )
 
 
@@ -90,17 +100,16 @@ def reset(s: State) -> None:
     s.y = START_Y
     s.vx = s.vy = 0.0
     s.facing = 1
-    s.on_offer = s.item_count = s.items_due = 0
+    s.on_offer = s.item_count = 0
     s.next_item_frame = s.params.item_interval
 
 
 @compiled
 def tick(s: State, controls: Controls) -> float:
     move_player(s, controls)
-    for index in range(s.item_count):
-        s.items[index].y += s.items[index].speed
-    points = catch_items(s) if s.frame >= s.items_due else 0
+    points = drop_items(s)
     if s.frame == s.next_item_frame:
+        s.next_item_frame += s.params.item_interval
         add_item(s)
     if s.frame >= ROUND_FRAMES:
         s.terminated = True
@@ -110,10 +119,11 @@ def tick(s: State, controls: Controls) -> float:
 
 @compiled
 def move_player(s: State, controls: Controls) -> None:
-    if both(controls.y < 0, s.y >= FLOOR_Y):
+    if s.y >= FLOOR_Y and controls.y < 0:
         s.vy = -s.params.jump_speed
         note(s, Event.JUMP, s.x, s.y + PLAYER_HEIGHT)
-    s.facing = pick(controls.x == 0, s.facing, pick(controls.x > 0, 1, -1))
+    turn = int(controls.x > 0) - int(controls.x < 0)
+    s.facing = turn if turn else s.facing
     vx = s.vx + controls.x * s.params.acceleration
     vy = s.vy + s.params.gravity
     s.x += vx
@@ -121,8 +131,9 @@ def move_player(s: State, controls: Controls) -> None:
         s.x -= math.copysign(WIDTH, vx)
     s.y = min(s.y + vy, FLOOR_Y)
     # A coasting speed is cut off before it decays into subnormal numbers, which are very slow.
-    s.vx = pick(abs(vx) > 1e-9, vx * s.params.friction, 0.0)
-    s.vy = pick(s.y < FLOOR_Y, vy * s.params.friction, 0.0)
+    friction = s.params.friction
+    s.vx = vx * friction if abs(vx) > 1e-9 else 0.0
+    s.vy = vy * friction if s.y < FLOOR_Y else 0.0
 
 
 @compiled
@@ -132,33 +143,35 @@ def shortest_way(dx: float) -> float:
 
 
 @compiled
-def catch_items(s: State) -> int:
-    """Remove the items that are touched or off the field, and return the value of those touched."""
+def gap(s: State, item: State) -> float:
+    """Between the item and the player's hitbox. It is negative when they overlap."""
+    beside = abs(shortest_way(item.x - s.x)) - REACHES[item.kind]
+    above, below = s.y - (item.y + SIZES[item.kind]), item.y - (s.y + PLAYER_HEIGHT)
+    return max(above, below, beside)
+
+
+@compiled
+def drop_items(s: State) -> int:
+    """Move the items, remove those that are touched or off the field, and return the points won."""
     points = 0
-    clear_frames = float(ROUND_FRAMES)
-    frames_per_px = (1 - s.params.friction) / s.params.acceleration  # at top speed
     for index in range(s.item_count - 1, -1, -1):
         item = s.items[index]
-        size = SIZES[item.kind]
-        beside = abs(shortest_way(item.x - s.x)) - (size + HITBOX_WIDTH) / 2
-        above = s.y - (item.y + size)
-        if both(max(beside, above) < 0, item.y < s.y + PLAYER_HEIGHT):
+        item.y += item.speed
+        if gap(s, item) < 0:
             points += VALUES[item.kind]
             event = Event.PENALTY if item.kind == BAD_KIND else Event.POINT
-            note(s, event, item.x, item.y + size / 2, item.kind)
+            note(s, event, item.x, item.y + SIZES[item.kind] / 2, item.kind)
             remove_item(s, index)
         elif item.y >= HEIGHT:
             remove_item(s, index)
-        else:
-            to_touch = max(beside * frames_per_px, above / (s.params.jump_speed + item.speed))
-            clear_frames = min(clear_frames, to_touch, (HEIGHT - item.y) / item.speed)
-    s.items_due = s.frame + int(clear_frames)
     s.score += points
     return points
 
 
 @compiled
 def add_item(s: State) -> None:
+    if s.item_count == MAX_ITEMS:
+        return
     kind = BAD_KIND if random(s) < s.params.bad_share else randint(s, 0, BAD_KIND - 1)
     x = uniform(s, SIZES[kind] / 2, WIDTH - SIZES[kind] / 2)
     speed = uniform(s, SPEEDS[kind, 0], SPEEDS[kind, 1]) * s.params.fall_scale
@@ -169,9 +182,7 @@ def add_item(s: State) -> None:
     item = s.items[index]
     item.kind, item.x, item.y, item.speed = kind, x, ITEM_START_Y, speed
     s.item_count += 1
-    s.items_due = s.frame
     s.on_offer += max(VALUES[kind], 0)
-    s.next_item_frame += s.params.item_interval
 
 
 @compiled
@@ -183,5 +194,4 @@ def frames_to_land(item: State) -> float:
 @compiled
 def remove_item(s: State, index: int) -> None:
     s.item_count -= 1
-    for later in range(index, s.item_count):
-        s.items[later] = s.items[later + 1]
+    close_gap(s.items, index, s.item_count)

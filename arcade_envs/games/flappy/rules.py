@@ -1,7 +1,10 @@
 """Flappy: flap through the openings in a line of pipes. Lengths are pixels, speeds are per frame."""
 
-from arcade_envs.core.branches import both, pick
+import math
+
 from arcade_envs.kit import (
+    LENGTH,
+    MAX_FRAMES,
     Controls,
     Event,
     Param,
@@ -9,23 +12,24 @@ from arcade_envs.kit import (
     circle_touches_rect,
     clamp,
     compiled,
+    limits,
     note,
     randint,
     state_dtype,
+    within,
 )
 
 WIDTH, HEIGHT = 350, 525
-GROUND_Y = 410.0
+GROUND_Y = HEIGHT - 115.0
 BIRD_X = 100.0
 BIRD_START_Y = 100.0
 BIRD_RADIUS = 15.0
 MAX_SPEED = 8.0
 RISING_SPEED = -1.0  # a bird going up at least this fast gets a boost, not a fresh flap
 PIPE_WIDTH = 20.0
-PIPE_START_X = 360.0
+PIPE_START_X = WIDTH + 10.0
 OPENING_STEP = 30  # an opening's top edge is 1 to OPENING_STEPS times this
 OPENING_STEPS = 10
-MAX_PIPES = 8  # the slowest, closest pipes put 7 on the field
 
 PARAMS = (
     Param("gravity", 0.28, 0.05, 1.0, "added to the bird's downward speed, px/frame each frame"),
@@ -35,14 +39,17 @@ PARAMS = (
     Param("pipe_speed", 1.0, 1.0, 4.0, "px/frame"),
     Param("pipe_interval", (180, 150, 125, 100), 60, 600, "frames between pipe pairs"),
 )
+LOWEST, HIGHEST = limits(PARAMS)
+MAX_PIPES = math.ceil((PIPE_START_X + PIPE_WIDTH) / LOWEST.pipe_speed / LOWEST.pipe_interval) + 1
 
 STATE = state_dtype(
     PARAMS,
-    ("y", "f8"),
-    ("vy", "f8"),
+    ("y", LENGTH),
+    ("vy", LENGTH),
     ("fire_held", "?"),
-    ("pipes_made", "i4"),
-    ("opening_tops", "i2", (MAX_PIPES,)),  # a ring; pipes are numbered from 0, so the next is s.score
+    ("pipes_made", within(0, MAX_FRAMES // LOWEST.pipe_interval + 1)),
+    # A ring. Pipes are numbered from 0 and each scores 1, so the next one to pass is number `s.score`.
+    ("opening_tops", within(0, max(HEIGHT, OPENING_STEP * OPENING_STEPS), "i2"), (MAX_PIPES,)),
 )
 
 
@@ -57,8 +64,8 @@ def reset(s: State) -> None:
 
 @compiled
 def tick(s: State, controls: Controls) -> float:
-    pressed = controls.fire | (controls.y < 0)
-    if both(pressed, not s.fire_held):
+    pressed = controls.fire or controls.y < 0
+    if pressed > s.fire_held:  # pressed now, and not on the frame before
         flap(s)
     s.fire_held = pressed
     fall(s)
@@ -66,9 +73,9 @@ def tick(s: State, controls: Controls) -> float:
         add_pipe(s)
 
     left = pipe_x(s, s.score)
-    if both(left >= BIRD_X + BIRD_RADIUS, s.y + BIRD_RADIUS < GROUND_Y):  # as on most frames
+    if left >= BIRD_X + BIRD_RADIUS and s.y + BIRD_RADIUS < GROUND_Y:  # as on most frames
         return 0.0
-    if s.y + BIRD_RADIUS >= GROUND_Y or (left < BIRD_X + BIRD_RADIUS and touches_next_pipe(s, left)):
+    if s.y + BIRD_RADIUS >= GROUND_Y or touches_a_pipe(s):
         s.terminated = True
         note(s, Event.DEATH, BIRD_X, s.y)
         return -1.0
@@ -81,7 +88,8 @@ def tick(s: State, controls: Controls) -> float:
 
 @compiled
 def flap(s: State) -> None:
-    s.vy = pick(s.vy > RISING_SPEED, -s.params.flap_speed, s.vy - s.params.flap_boost)
+    fresh, boosted = -s.params.flap_speed, s.vy - s.params.flap_boost
+    s.vy = fresh if s.vy > RISING_SPEED else boosted
     note(s, Event.FLAP, BIRD_X, s.y)
 
 
@@ -112,8 +120,14 @@ def opening_top(s: State, pipe: int) -> float:
 
 
 @compiled
-def touches_next_pipe(s: State, left: float) -> bool:
-    top, right = opening_top(s, s.score), left + PIPE_WIDTH
-    return circle_touches_rect(BIRD_X, s.y, BIRD_RADIUS, left, 0.0, right, top) or circle_touches_rect(
-        BIRD_X, s.y, BIRD_RADIUS, left, top + s.params.opening, right, 2.0 * HEIGHT
-    )
+def touches_a_pipe(s: State) -> bool:
+    for pipe in range(max(s.score, s.pipes_made - MAX_PIPES), s.pipes_made):
+        left, top = pipe_x(s, pipe), opening_top(s, pipe)
+        if left >= BIRD_X + BIRD_RADIUS:
+            break
+        right, bottom = left + PIPE_WIDTH, top + s.params.opening
+        if circle_touches_rect(BIRD_X, s.y, BIRD_RADIUS, left, 0.0, right, top):
+            return True
+        if circle_touches_rect(BIRD_X, s.y, BIRD_RADIUS, left, bottom, right, 2.0 * HEIGHT):
+            return True
+    return False

@@ -41,8 +41,8 @@ def draw(s: State, canvas: Canvas, seat: int) -> None:
     if stopped > 0:
         return
     for index in range(s.bullet_count):
-        kind = int(s.bullets[index].kind)
-        left, top = rules.bullet_position(s, s.bullets[index])
+        kind = int(s.bullet_kind[index])
+        left, top = s.bullet_x[index], s.bullet_y[index]
         x, y = left + BULLET_WIDTH[kind] / 2, top + BULLET_HEIGHT[kind] / 2
         sprite(canvas, art.BULLET + kind, x * PIXELS, y * PIXELS)
     flame = s.frame // 3 % art.SHIP_FRAMES
@@ -83,8 +83,8 @@ def hitboxes(s: State, canvas: Canvas, seat: int) -> None:
         x, y = enemy_corner(s, enemy, stopped)
         hitbox(canvas, x, y, ENEMY_WIDTH / PX, ENEMY_HEIGHT / PX)
     for index in range(s.bullet_count if stopped == 0 else 0):
-        kind = s.bullets[index].kind
-        left, top = rules.bullet_position(s, s.bullets[index])
+        kind = s.bullet_kind[index]
+        left, top = s.bullet_x[index], s.bullet_y[index]
         hitbox(canvas, left / PX, top / PX, BULLET_WIDTH[kind] / PX, BULLET_HEIGHT[kind] / PX)
     hitbox(canvas, s.x / PX, s.y / PX, SHIP_SIZE / PX, SHIP_SIZE / PX)
 

@@ -2,7 +2,15 @@
 
 from arcade_envs.games.spacewar import drawing, observation, rules
 from arcade_envs.games.spacewar.opponent import opponent
-from arcade_envs.kit import ACTIONS, Game
+from arcade_envs.kit import ACTIONS, FormerState, Game, record, state_dtype
+
+SHIP_IN_0_1_0 = record(
+    *((name, rules.SHIP[name]) for name in rules.SHIP.names or () if name != "shots"),
+    ("shots", rules.SHOT, (28,)),
+)
+STATE_IN_0_1_0 = state_dtype(
+    rules.PARAMS, ("collisions_due", "i4"), ("ships", SHIP_IN_0_1_0, (2,)), events=16
+)
 
 GAME = Game(
     id="Arcade/Spacewar-v0",
@@ -19,4 +27,5 @@ GAME = Game(
     observe=observation.observe,
     look=drawing.LOOK,
     opponent=opponent,
+    former_states=(FormerState(STATE_IN_0_1_0),),
 )

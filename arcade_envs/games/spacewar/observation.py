@@ -4,16 +4,17 @@ from arcade_envs.games.spacewar.rules import ARENA_RADIUS, direction, squared_di
 from arcade_envs.kit import Layout, Observation, State, compiled, length, unit
 
 SHOTS_SEEN = 3
-MISS_SCALE = 40.0
+MISS_SCALE = 40.0  # px
+SHOTS_SCALE = 8
 
 LAYOUT = Layout()
-STAR_AHEAD = LAYOUT.add("star_ahead", "the star along the ship's heading, / 300 px")
-STAR_RIGHT = LAYOUT.add("star_right", "the star to the ship's right, / 300 px")
+STAR_AHEAD = LAYOUT.add("star_ahead", f"the star along the ship's heading, / {ARENA_RADIUS:g} px")
+STAR_RIGHT = LAYOUT.add("star_right", f"the star to the ship's right, / {ARENA_RADIUS:g} px")
 SPEED_AHEAD = LAYOUT.add("speed_ahead", "own speed along the heading, / top speed")
 SPEED_RIGHT = LAYOUT.add("speed_right", "own speed to the right, / top speed")
 RELOAD = LAYOUT.add("reload", "the share of the reload time still to wait")
-OWN_SHOTS = LAYOUT.add("own_shots", "own shots in flight, / 8")
-RIVAL_DISTANCE = LAYOUT.add("rival_distance", "/ 600 px")
+OWN_SHOTS = LAYOUT.add("own_shots", f"own shots in flight, / {SHOTS_SCALE}")
+RIVAL_DISTANCE = LAYOUT.add("rival_distance", f"/ {2 * ARENA_RADIUS:g} px")
 RIVAL_AHEAD = LAYOUT.add("rival_ahead", "the cosine of the rival's bearing")
 RIVAL_RIGHT = LAYOUT.add("rival_right", "the sine of the rival's bearing")
 RIVAL_SPEED_AHEAD = LAYOUT.add("rival_speed_ahead", "its speed along our heading, / top speed")
@@ -21,13 +22,19 @@ RIVAL_SPEED_RIGHT = LAYOUT.add("rival_speed_right", "its speed to our right, / t
 RIVAL_FACING_AHEAD = LAYOUT.add("rival_facing_ahead", "the cosine of its heading from ours")
 RIVAL_FACING_RIGHT = LAYOUT.add("rival_facing_right", "the sine of its heading from ours")
 RIVAL_RELOAD = LAYOUT.add("rival_reload", "the share of its reload time still to wait")
-AIM_MISS = LAYOUT.add("aim_miss", "how far to the right of a shot fired now the rival would pass, / 40 px")
+AIM_MISS = LAYOUT.add(
+    "aim_miss", f"how far to the right of a shot fired now the rival would pass, / {MISS_SCALE:g} px"
+)
 NEAR = LAYOUT.add(
-    "shot{}_near", "the rival's approaching shots, nearest first: 1 touching, 0 at 300 px or none", SHOTS_SEEN
+    "shot{}_near",
+    f"the rival's approaching shots, nearest first: 1 touching, 0 at {ARENA_RADIUS:g} px or none",
+    SHOTS_SEEN,
 )
 AHEAD = LAYOUT.add("shot{}_ahead", "the cosine of its bearing", SHOTS_SEEN)
 RIGHT = LAYOUT.add("shot{}_right", "the sine of its bearing", SHOTS_SEEN)
-MISS = LAYOUT.add("shot{}_miss", "how far to its right our drifting ship would pass, / 40 px", SHOTS_SEEN)
+MISS = LAYOUT.add(
+    "shot{}_miss", f"how far to its right our drifting ship would pass, / {MISS_SCALE:g} px", SHOTS_SEEN
+)
 
 
 @compiled
@@ -39,7 +46,7 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[STAR_AHEAD], out[STAR_RIGHT] = seen_from(ship, -ship.x, -ship.y, 1 / ARENA_RADIUS)
     out[SPEED_AHEAD], out[SPEED_RIGHT] = seen_from(ship, ship.vx, ship.vy, per_speed)
     out[RELOAD], out[RIVAL_RELOAD] = reload_left(s, ship), reload_left(s, rival)
-    out[OWN_SHOTS] = unit(ship.shot_count / 8)
+    out[OWN_SHOTS] = unit(ship.shot_count / SHOTS_SCALE)
     out[RIVAL_DISTANCE] = distance * (0.5 / ARENA_RADIUS)
     out[RIVAL_AHEAD], out[RIVAL_RIGHT] = seen_from(ship, rival.x - ship.x, rival.y - ship.y, 1 / distance)
     out[RIVAL_SPEED_AHEAD], out[RIVAL_SPEED_RIGHT] = seen_from(ship, rival.vx, rival.vy, per_speed)

@@ -1,12 +1,12 @@
-"""The built-in pilots, one for each difficulty level. They use the same stick and button as a player.
+"""The built-in pilots, one for each difficulty. They use the same stick and button as a player.
 
-After a random opening, level 0 points straight at its rival, and level 1 leads the target and charges.
-Level 2 keeps its distance and sidesteps shots. Level 3 allows for the star's pull and shoots shots down.
+After a random opening, pilot 0 points straight at its rival, and pilot 1 leads the target and charges.
+Pilot 2 keeps its distance and sidesteps shots. Pilot 3 allows for the star's pull and shoots shots down.
 """
 
 import math
+from typing import NamedTuple
 
-from arcade_envs.core.branches import pick
 from arcade_envs.games.spacewar.observation import pass_by, seen_from
 from arcade_envs.games.spacewar.rules import SHOT_SIZE, TURN_DEGREES, direction
 from arcade_envs.kit import Controls, State, compiled, cos_sin, length
@@ -23,17 +23,28 @@ CAUTIOUS_LEAD = 0.5  # the share of the rival's present speed that a pilot expec
 CHARGING_RANGE, SNIPING_RANGE = 410.0, 450.0  # a pilot closes in while its rival is farther than this
 FIRING_MISS = 20.0  # px
 STAR_CORE = 50.0  # px; nearer than this, the star bends a path too sharply to allow for
-SIDESTEP_FRAMES = (30.0, 70.0)  # until a shot arrives; any sooner and the ship cannot get clear
-SIDESTEP_MISS = 20.0
-PARRY_FRAMES = (0.0, 55.0)
-PARRY_MISS = 9.0
+
+
+class Threat(NamedTuple):
+    """The shots that a pilot reacts to."""
+
+    soonest: float  # frames until the shot arrives
+    latest: float
+    miss: float  # px; it will pass nearer than this
+    grace: float  # frames; it counts even if it will burn out this long before it arrives
+
+
+SIDESTEP = Threat(
+    soonest=30.0, latest=70.0, miss=20.0, grace=20.0
+)  # any sooner, and the ship cannot get clear
+PARRY = Threat(soonest=0.0, latest=55.0, miss=9.0, grace=9.0)
 NO_SHOT = -1
 
 
 @compiled
 def opponent(s: State, seat: int) -> Controls:
     ship, rival = s.ships[seat], s.ships[1 - seat]
-    if (s.difficulty <= 1) & (s.frame <= OPENING_FRAMES):
+    if s.difficulty <= 1 and s.frame <= OPENING_FRAMES:
         turning = s.frame <= abs(ship.opening_turns)
         return Controls((1.0 if ship.opening_turns > 0 else -1.0) if turning else 0.0, -1.0, False)
     if s.difficulty == 0:
@@ -52,8 +63,8 @@ def chase(ship: State, rival: State) -> Controls:
     ahead, right = seen_from(ship, dx, dy, 1.0)
     aimed = abs(right) * AIM_COS <= ahead * AIM_SIN
     near = dx * dx + dy * dy < FIRING_RANGE**2
-    thrust = (aimed & (not near)) | (rival.shot_count > CALM_SHOTS)
-    return Controls(turn_towards(ahead, right), pick(thrust, -1.0, 0.0), aimed & near)
+    thrust = (aimed and not near) or rival.shot_count > CALM_SHOTS
+    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, aimed and near)
 
 
 @compiled
@@ -63,9 +74,9 @@ def attack(s: State, ship: State, rival: State, lead: float, pull: float, closin
     x, y = lead_point(s, (dx, dy), (lead * rival.vx, lead * rival.vy), (-ship.x, -ship.y), pull)
     ahead, right = seen_from(ship, x, y, 1.0)
     distance = length(dx, dy)
-    thrust = (ahead > abs(right)) & (distance > closing_range)
-    fire = (ahead > 0) & (abs(right) < FIRING_MISS) & (distance < SNIPING_RANGE)
-    return Controls(turn_towards(ahead, right), pick(thrust, -1.0, 0.0), fire)
+    thrust = ahead > abs(right) and distance > closing_range
+    fire = ahead > 0 and abs(right) < FIRING_MISS and distance < SNIPING_RANGE
+    return Controls(turn_towards(ahead, right), -1.0 if thrust else 0.0, fire)
 
 
 @compiled
@@ -84,7 +95,7 @@ def lead_point(s: State, target: Vector, speed: Vector, star: Vector, pull: floa
 @compiled
 def sidestep(s: State, ship: State, rival: State, otherwise: Controls) -> Controls:
     """Thrust across the path of a shot that is coming close, to the side that the ship is already on."""
-    index, miss = first_threat(s, ship, rival, SIDESTEP_FRAMES, SIDESTEP_MISS)
+    index, miss = first_threat(s, ship, rival, SIDESTEP)
     if index == NO_SHOT:
         return otherwise
     cos, sin = direction(rival.shots[index])
@@ -95,22 +106,20 @@ def sidestep(s: State, ship: State, rival: State, otherwise: Controls) -> Contro
 @compiled
 def parry(s: State, ship: State, rival: State, otherwise: Controls) -> Controls:
     """Turn on a shot that is about to hit, and shoot it down."""
-    index, _ = first_threat(s, ship, rival, PARRY_FRAMES, PARRY_MISS)
+    index, _ = first_threat(s, ship, rival, PARRY)
     if index == NO_SHOT:
         return otherwise
     ahead, right = seen_from(ship, rival.shots[index].x - ship.x, rival.shots[index].y - ship.y, 1.0)
-    return Controls(turn_towards(ahead, right), 0.0, (ahead > 0) & (abs(right) < SHOT_SIZE[1]))
+    return Controls(turn_towards(ahead, right), 0.0, ahead > 0 and abs(right) < SHOT_SIZE[1])
 
 
 @compiled
-def first_threat(
-    s: State, ship: State, rival: State, within: tuple[float, float], margin: float
-) -> tuple[int, float]:
-    """The oldest shot that will pass within `margin` px in a span of frames, and by how much it will miss."""
+def first_threat(s: State, ship: State, rival: State, threat: Threat) -> tuple[int, float]:
+    """The oldest shot that is such a threat, and by how much it will miss."""
     for index in range(rival.shot_count):
         frames, miss = pass_by(s, rival.shots[index], ship)
-        lasts = s.frame + frames < rival.shots[index].last_frame + margin
-        if (within[0] < frames) & (frames < within[1]) & (abs(miss) < margin) & lasts:
+        lasts = s.frame + frames < rival.shots[index].last_frame + threat.grace
+        if threat.soonest < frames < threat.latest and abs(miss) < threat.miss and lasts:
             return index, miss
     return NO_SHOT, 0.0
 
@@ -118,4 +127,4 @@ def first_threat(
 @compiled
 def turn_towards(ahead: float, right: float) -> float:
     on_line = abs(right) * HALF_TURN_COS <= ahead * HALF_TURN_SIN
-    return pick(on_line, 0.0, pick(right > 0, 1.0, -1.0))
+    return 0.0 if on_line else 1.0 if right > 0 else -1.0

@@ -82,7 +82,7 @@ def draw(obs: Observation, s: State) -> None:
     """Sketch the player in the middle of the field, with the items that it could soon touch."""
     s.x, s.y = rules.WIDTH / 2, rules.FLOOR_Y - obs[see.JUMP_HEIGHT] * see.HEIGHT_SCALE
     s.vx, s.vy = obs[see.VX] * see.VX_SCALE, obs[see.VY] * see.VY_SCALE
-    s.frame = s.next_item_frame = s.items_due = s.item_count = 0
+    s.frame = s.next_item_frame = s.item_count = 0
     for slot in range(see.SEEN):
         dx = obs[see.DX + slot] * see.DX_SCALE
         near = abs(dx) < TOP_SPEED * LOOK_AHEAD + 2 * REACH
