@@ -67,7 +67,7 @@ def options(game: Game) -> Lines:
     pair = rates({"native": vector(game.id, 1024, num_threads=1), "sb3": sb3(game.id, 1024)})
     yield "SB3 adapter's cost an environment a step", f"{1e6 / pair['sb3'] - 1e6 / pair['native']:.2f} µs"
     cases: dict[str, dict[str, Any]] = {
-        "level 3": {"difficulty": 3},
+        "difficulty 3": {"difficulty": 3},
         "`frameskip=1`": {"frameskip": 1},
         "sticky actions": {"repeat_action_probability": 0.25},
         "same-step autoreset": {"autoreset_mode": "SameStep"},

@@ -1,6 +1,6 @@
 """Play every game at length with bounds checks on, and fail on any crash, NaN, stray observation or leak.
 
-Random and scripted players share each batch, over all levels and the ends of every parameter's range.
+Random and scripted players share each batch, at all difficulties and the ends of every parameter's range.
 """
 
 import os

@@ -42,7 +42,7 @@ def tables(game: Game) -> str:
         table("State observation", ["Index", "Name", "Meaning"], observation_rows(game)),
         table(
             "Parameters",
-            ["Name", "At level 0", "Range", "Meaning"],
+            ["Name", "At difficulty 0", "Range", "Meaning"],
             (
                 [f"`{p.name}`", f"{p.by_level[0]:g}", f"{p.low:g} to {p.high:g}", p.meaning]
                 for p in game.params
@@ -51,7 +51,7 @@ def tables(game: Game) -> str:
     ]
     if varying:
         rows = ([f"`{param.name}`", *(f"{value:g}" for value in param.by_level)] for param in varying)
-        sections.append(table("Levels", ["Parameter", *range(LEVELS)], rows))
+        sections.append(table("Difficulties", ["Parameter", *range(LEVELS)], rows))
     return "\n\n".join(sections)
 
 

@@ -1,7 +1,7 @@
 """Stored digests of trajectories, which hold on any machine and with any version of Python or a library.
 
 A failure means that episodes or observations have changed, so users' replays and agents no longer fit.
-If that was meant, raise the version in the game's id and store new digests: run this file.
+If that was meant, raise the version in the game's id and add its digests: run this file.
 """
 
 import hashlib
@@ -56,5 +56,8 @@ def test_trajectories_are_unchanged(name, case):
 
 
 if __name__ == "__main__":
-    stored = {load_game(name).id: {case: digests(name, case) for case in CASES} for name in GAMES}
+    stored = json.loads(STORE.read_text())
+    for name in GAMES:
+        if load_game(name).id not in stored:  # a released version's digests never change
+            stored[load_game(name).id] = {case: digests(name, case) for case in CASES}
     STORE.write_text(json.dumps(stored, indent=2) + "\n")
