@@ -1,5 +1,9 @@
-"""What `arcade-envs train GAME` reaches in its default minute: python benchmarks/one_minute.py [GAME ...]"""
+"""What `arcade-envs train GAME` reaches in its default minute, or in another time.
 
+python benchmarks/one_minute.py [GAME ...] [--seconds 60] [--algo ppo]
+"""
+
+import argparse
 import statistics
 import sys
 import tempfile
@@ -13,17 +17,21 @@ from arcade_envs import game_names
 SEEDS = (0, 1, 2)
 
 
-def score(game: str, seed: int) -> float:
+def score(game: str, seconds: float, algo: str, seed: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        run = arcade_agents.train(game, seed=seed, out=folder)
+        run = arcade_agents.train(game, seconds, seed=seed, out=folder, algo=algo)
         mean = arcade_agents.evaluate(arcade_agents.load(run), game, episodes=200).mean
     print(f"{game}, seed {seed}: {run.steps:,} steps, score {format_score(mean)}", file=sys.stderr)
     return mean
 
 
 if __name__ == "__main__":
-    rows = []
-    for game in sys.argv[1:] or game_names():
-        scores = [score(game, seed) for seed in SEEDS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", default=game_names())
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--algo", default="ppo")
+    arguments, rows = parser.parse_args(), []
+    for game in arguments.games:
+        scores = [score(game, arguments.seconds, arguments.algo, seed) for seed in SEEDS]
         rows.append([game, *map(format_score, [*scores, statistics.median(scores)])])
     print_table(["Game", *(f"Seed {seed}" for seed in SEEDS), "Median"], rows)

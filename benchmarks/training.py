@@ -85,7 +85,7 @@ def main() -> None:
             axes.plot(list(trial.agents), scores, marker=".", label=label)
             rates.append(trial.steps_a_second)
             finals.append(scores[-1])
-        draw_references(axes, load_game(game).name, [0])
+        draw_references(axes, game, [0])
         style_axes(axes, load_game(game).title, "seconds of training")
         rows.append([game, *map(short, rates), f"{rates[0] / rates[1]:.0f}x", *map(format_score, finals)])
     figure.legend(

@@ -110,7 +110,7 @@ def checksum(document: Mapping[str, Any]) -> str:
 
 
 AGENT_FORMAT = Format("agent", 2, 2**28, "agent", "safetensors")
-CHECKPOINT_FORMAT = Format("checkpoint", 1, 2**33, "checkpoint", "safetensors")
+CHECKPOINT_FORMAT = Format("checkpoint", 2, 2**33, "checkpoint", "safetensors")
 SETTINGS_FORMAT = Format("settings", 2, 2**22)
 RESULT_FORMAT = Format("result", 2, 2**22)
 REPLAY_FORMAT = Format("replay", 2, 2**25, "arcade-envs replay", "checksummed json", max_values=10_000)

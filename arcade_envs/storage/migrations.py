@@ -14,6 +14,7 @@ from gymnasium.envs.registration import parse_env_id
 from arcade_envs.core.registry import game_ids
 from arcade_envs.engine.options import SHAPING_OPTIONS, Options
 from arcade_envs.engine.task import parse_settings
+from arcade_envs.storage.tensors import group, prefixed
 
 Document = dict[str, Any]
 
@@ -44,7 +45,15 @@ def _settings_from_1(document: Document) -> Document:
     name = document.get("game")
     versions = [env_id for env_id in game_ids() if parse_env_id(env_id)[1].lower() == name]
     first = min(versions, key=lambda env_id: parse_env_id(env_id)[2] or 0, default=name)
+    if isinstance(document.get("recipe"), dict):
+        document["recipe"]["collect_ahead"] = False
     return _without_ignored_options(document) | {"game": first}
+
+
+def _checkpoint_from_1(document: Document) -> Document:
+    """Version 1 played with the very weights that it trained. Its log and best agent are files beside it."""
+    tensors = document["tensors"]
+    return document | {"tensors": tensors | prefixed("actor", group(tensors, "weights"))}
 
 
 def _result_from_1(document: Document) -> Document:
@@ -69,6 +78,7 @@ def _without_ignored_options(document: Document) -> Document:
 STEPS: dict[tuple[str, int], Callable[[Document], Document]] = {
     ("agent", 1): _agent_from_1,
     ("settings", 1): _settings_from_1,
+    ("checkpoint", 1): _checkpoint_from_1,
     ("result", 1): _result_from_1,
     ("replay", 1): _replay_from_1,
 }

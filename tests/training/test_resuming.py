@@ -61,8 +61,13 @@ def check_same_run(first, second):
 @pytest.mark.parametrize(
     ("game", "algo", "options", "more"),
     [
-        ("flappy", "ppo", {"repeat_action_probability": 0.2}, {"validation_episodes": 2}),
-        ("flappy", "ppo", PIXELS, {}),
+        (
+            "flappy",
+            "ppo",
+            {"repeat_action_probability": 0.2, "params": {"gravity": "0.2..0.4"}},
+            {"validation_episodes": 2},
+        ),
+        ("flappy", "ppo", PIXELS, {"validation_episodes": 2}),
         ("flappy", "a2c", {"continuous": True}, {"collect_ahead": False}),
         ("spacewar", "ppo", {}, {"self_play": 0.5, "scripted_play": 0.25, "pool_every": 300, "pool_size": 3}),
         (

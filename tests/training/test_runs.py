@@ -99,6 +99,14 @@ def test_a_chain_of_recorded_commands_makes_the_same_agent(command, tmp_path, mo
     np.testing.assert_equal(load("runs/flappy-1").tensors, load(tmp_path / "c").tensors)
 
 
+def test_a_run_trains_over_a_range_of_a_parameter(tiny):
+    learner = Learner(plan(options={"params": {"gravity": "0.2..0.4"}}, **tiny), torch.device("cpu"))
+    learner.reset()
+    drawn = learner.env.engine.states["params"]["gravity"]
+    assert 0.2 <= drawn.min() < drawn.max() <= 0.4
+    assert learner.agent().task.options["params"] == {"gravity": "0.2..0.4"}
+
+
 def test_an_agent_carries_its_whole_task(tiny, tmp_path):
     options = {"params": {"gravity": 0.3}, "repeat_action_probability": 0.25, "num_levels": 5, "frameskip": 2}
     recipe = tiny | {"levels": [3, 1], "time_limit": 40}
@@ -161,7 +169,7 @@ def test_difficulties_and_the_time_limit_reach_the_batch(tiny):
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_one_thread_gives_the_weights_that_two_do(algo, tmp_path):
-    recipe = {"n_envs": 16, "n_steps": 4, "validation_episodes": 0} | (
+    recipe = {"n_envs": 16, "n_steps": 4, "validation_episodes": 0, "collect_ahead": True} | (
         {"learning_starts": 64} if algo == "dqn" else {}
     )
     runs = [

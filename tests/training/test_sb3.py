@@ -82,19 +82,20 @@ def test_tanh_matches_torch():
     torch.testing.assert_close(*(torch.autograd.grad(each.sum(), x) for each in (ours, theirs)))
 
 
-def test_actions_are_drawn_by_their_chances():
-    logits = np.tile(np.float32([[101], [-100], [101 + np.log(6)], [101 + np.log(3)]]), 40_000)
-    drawn = experience.draw_categories(logits, np.random.default_rng(0))
-    np.testing.assert_allclose(np.bincount(drawn) / 40_000, [0.1, 0, 0.6, 0.3], atol=0.01)
+def test_actions_are_drawn_by_their_chances(start):
+    learner = start("ppo", {}, "breakout", n_envs=512, n_steps=32)
+    last, chances = learner.method.actor.action_net, torch.tensor([0.1, 0.6, 0.3])
+    last.weight.zero_()
+    last.bias.copy_(chances.log() + 100)
+    drawn = torch.cat([batch.actions for batch in learner.method.play(0, 0).data.get()])
+    torch.testing.assert_close(drawn.bincount() / len(drawn), chances, atol=0.015, rtol=0)
 
 
 def test_a_rollout_is_the_one_that_sb3_collects(start, monkeypatch):
     recipe = {"n_steps": 40, "batch_size": 150, "precision": "float32", "input_weights": {"fire_held": 0.1}}
     learner, played = start("ppo", SHORT, **recipe), []
-    draw = experience.draw_categories
-    monkeypatch.setattr(
-        experience, "draw_categories", lambda *given: played.append(draw(*given)) or played[-1]
-    )
+    step = learner.env.engine.step
+    monkeypatch.setattr(learner.env.engine, "step", lambda *given: played.append(given[0]) or step(*given))
     ours = learner.method.play(0, 0).data
 
     env, policy = VecNormalize(twin_of(learner), training=False, epsilon=VARIANCE_FLOOR), learner.model.policy

@@ -114,6 +114,10 @@ class Learner:
         }
         return agent_from_policy(self.model.policy, task.game, task.options, self.normalizer, provenance)
 
+    def act(self, observations: np.ndarray) -> np.ndarray:
+        """The policy's best actions. For pixels, torch is several times as fast as the agent's NumPy."""
+        return self.model.policy.predict(observations, deterministic=True)[0]
+
     def close(self) -> None:
         if self._helper:
             self._helper.shutdown()

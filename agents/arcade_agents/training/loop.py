@@ -115,10 +115,9 @@ class Loop:
         )
 
     def _validate(self) -> float:
-        learner = self._learner
-        return self._validator.validate(
-            learner.agent(), learner.settings.budget, learner.seconds, learner.steps
-        )
+        learner, agent = self._learner, self._learner.agent()
+        act = None if agent.obs_type == "state" else learner.act
+        return self._validator.validate(agent, learner.settings.budget, learner.seconds, learner.steps, act)
 
     def _best(self) -> tuple[int, float] | None:
         best = self._validator.best

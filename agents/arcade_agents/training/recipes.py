@@ -218,7 +218,7 @@ def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> 
     rollout = recipe["n_envs"] * round_length(algo, recipe)
     if rollout < 2:
         raise ValueError("n_envs times n_steps must be at least 2")
-    stored = rollout + 2 * recipe.get("buffer_size", 0)
+    stored = 3 * rollout + 2 * recipe.get("buffer_size", 0)  # one is played, one dealt and one learned from
     needed = stored * math.prod(observation_shape(game, options)) * (1 if pixels else 4)
     if needed > MAX_BUFFER_BYTES:
         culprit = "n_envs or n_steps" if algo in ON_POLICY else "buffer_size, n_envs or train_freq"

@@ -20,8 +20,12 @@ LONGEST_GAP = 600.0  # seconds, so that a long run has a fresh best agent too
 
 # A run with a budget of steps must repeat, so it counts its work in place of reading the clock. These are
 # typical costs in seconds; only their ratios matter.
-STEP_COST, UPDATE_COST = 20e-6, 500e-6  # Python's share of a step of the batch, and of an update
-WEIGHT_COST, PIXEL_WEIGHT_COST = 30e-12, 400e-12  # for each weight and observation
+UPDATE_COST = 1e-3
+STEP_COST = {"state": 20e-6, "pixels": 300e-6}  # of a batch, whatever its size
+WEIGHT_COST = {"state": 30e-12, "pixels": 130e-12}  # for each observation
+LEARNING_PASSES = 2.5  # what learning from an observation costs, next to acting on it
+
+Act = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Standing:
 
 class Validator:
     def __init__(self, settings: Settings, agent: NetworkAgent) -> None:
+        """`agent` is any of the run's, which shows the size of its network."""
         self.standing = Standing()
         self.best: NetworkAgent | None = None
         self._settings, recipe = settings, settings.recipe
@@ -47,14 +52,14 @@ class Validator:
         weights = sum(
             array.size for name, array in agent.tensors.items() if name.startswith(("policy", "encoder"))
         )
-        self._observation_cost = weights * (WEIGHT_COST if agent.obs_type == "state" else PIXEL_WEIGHT_COST)
+        kind = "state" if agent.obs_type == "state" else "pixels"
+        self._step_cost, self._observation_cost = STEP_COST[kind], weights * WEIGHT_COST[kind]
         on_policy = settings.algo in ON_POLICY
         interval = recipe["n_envs"] * recipe["n_steps" if on_policy else "train_freq"]
         batch = min(interval, recipe.get("batch_size", interval)) if on_policy else recipe["batch_size"]
         updates = recipe.get("n_epochs", 1) * (interval // batch) if on_policy else recipe["gradient_steps"]
-        passes = 2 if agent.obs_type == "state" else 1  # torch convolves much faster than NumPy
         self._training_step_cost = (
-            updates * (UPDATE_COST + passes * batch * self._observation_cost) / interval
+            updates * (UPDATE_COST + LEARNING_PASSES * batch * self._observation_cost) / interval
         )
 
     def is_due(self, budget: Budget, seconds: float, steps: int) -> bool:
@@ -69,11 +74,16 @@ class Validator:
             now == 1 or (wanted and latest.total_cost + latest.cost <= MOST_TIME * elapsed)
         )
 
-    def validate(self, agent: NetworkAgent, budget: Budget, seconds: float, steps: int) -> float:
-        """Add a point. The highest score makes the best agent, and the later of two equal ones wins."""
+    def validate(
+        self, agent: NetworkAgent, budget: Budget, seconds: float, steps: int, act: Act | None = None
+    ) -> float:
+        """Add a point. The highest score makes the best agent, and the later of two equal ones wins.
+
+        `act` is a quicker way to the agent's actions.
+        """
         start = time.monotonic()
-        score, lengths = self._play(agent)
-        counted = float(lengths.max() * STEP_COST + lengths.sum() * self._observation_cost)
+        score, lengths = self._play(agent, act)
+        counted = float(lengths.max() * self._step_cost + lengths.sum() * self._observation_cost)
         cost = counted if budget.steps else time.monotonic() - start
         if score >= self.standing.best_score:
             self.best = agent
@@ -86,13 +96,13 @@ class Validator:
         if self._seeds:
             self.best, self.standing.best_score = agent, self._play(agent)[0]
 
-    def _play(self, agent: NetworkAgent) -> tuple[float, np.ndarray]:
+    def _play(self, agent: NetworkAgent, given: Act | None = None) -> tuple[float, np.ndarray]:
         """The mean score and the lengths of a whole episode for each seed, at the run's own difficulties."""
         settings, count = self._settings, len(self._seeds)
         env = make_vec_env(settings.game, count, self._seeds, **settings.options | {"num_threads": 1})
         env.configure(difficulty=np.resize(settings.recipe["levels"], count))
         observations, step = env.reset(), env.engine.step
-        act, playing = _player(agent, count), count
+        act, playing = given or _player(agent, count), count
         actions, rows = act(observations), np.arange(count)
         while True:
             observations, _, terminated, truncated, scores, ended = step(actions, False)
@@ -101,14 +111,14 @@ class Validator:
                 return float(scores.mean()), env.engine.states["steps"]
             if count - ended < playing * 0.75:  # stop thinking for the games that are over
                 rows = np.flatnonzero(~(terminated | truncated))
-                act, playing = _player(agent, len(rows)), len(rows)
+                act, playing = given or _player(agent, len(rows)), len(rows)
             if playing == count:
                 actions = act(observations)
             else:
                 actions[rows] = act(observations.take(rows, axis=0))
 
 
-def _player(agent: NetworkAgent, count: int) -> Callable[[np.ndarray], np.ndarray]:
+def _player(agent: NetworkAgent, count: int) -> Act:
     """The agent's best actions for `count` observations.
 
     Episodes last thousands of steps, so each NumPy call's overhead counts. In float32, and with nothing to

@@ -60,8 +60,6 @@ def restore_checkpoint(learner: Learner, data: bytes) -> History | None:
     """Put a freshly reset learner where the checkpoint left off. Release 0.1.0 stored no history."""
     description = CHECKPOINT_FORMAT.decode(data)
     tensors = description["tensors"]
-    if not group(tensors, "actor"):
-        tensors |= prefixed("actor", group(tensors, "weights"))
     try:
         learner.steps, learner.seconds = int(description["steps"]), float(description["seconds"])
         _restore_model(learner, tensors)
@@ -123,7 +121,7 @@ def _optimizers(model: Any) -> dict[str, Any]:
 
 
 def _arrays(tensors: dict[str, torch.Tensor]) -> Tensors:
-    return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+    return {name: tensor.float().numpy(force=True) for name, tensor in tensors.items()}
 
 
 def _packed(agents: Sequence[NetworkAgent]) -> Tensors:

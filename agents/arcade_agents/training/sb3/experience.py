@@ -18,6 +18,8 @@ from arcade_agents.training.settings import Settings
 from arcade_envs.engine.batch import Engine
 
 STATISTICS_EVERY = 7  # steps; prime, so that it does not keep time with a game's own rhythms
+VALUED_AT_ONCE = 4096  # observations, which keeps the layers' outputs in the cache
+TINY = np.finfo(np.float32).tiny
 EPISODE_FIELDS = ("score", "total_reward", "steps")
 
 
@@ -57,7 +59,6 @@ class Method(ABC):
         self._settings, self._recipe, self._model = settings, settings.recipe, model
         self._engine, self._normalizer = engine, normalizer
         self._length = round_length(settings.algo, settings.recipe)
-        self._weights = list(zip(self.actor.parameters(), model.policy.parameters(), strict=True))
 
     @abstractmethod
     def play(self, steps: int, fraction: float) -> Experience:
@@ -67,7 +68,7 @@ class Method(ABC):
     def learn(self, data: Any, steps: int) -> None: ...
 
     def follow_policy(self) -> None:
-        for ours, theirs in self._weights:
+        for ours, theirs in zip(self.actor.parameters(), self._model.policy.parameters(), strict=True):
             ours.copy_(theirs.detach())
 
     def _rng(self, steps: int) -> np.random.Generator:
@@ -77,8 +78,8 @@ class Method(ABC):
         """With a colour picture's channels first, as SB3 has them."""
         return observations.transpose(0, 3, 1, 2) if self._engine.options.obs_type == "rgb" else observations
 
-    def _seen(self, observations: np.ndarray) -> torch.Tensor:
-        return self._tensor(self._normalizer.normalize_obs(self._prepared(observations)))
+    def _scaled(self, observations: np.ndarray) -> np.ndarray:
+        return self._normalizer.normalize_obs(self._prepared(observations))
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(array).to(self._model.device)
@@ -118,39 +119,44 @@ class Rollout:
 class OnPolicy(Method):
     def __init__(self, settings: Settings, model: Any, engine: Engine, normalizer: Normalizer) -> None:
         super().__init__(settings, model, engine, normalizer)
+        self.actor.mlp_extractor.to(model.policy.precision)
         self._buffer = model.rollout_buffer  # SB3's own, which works out the advantages
         dtype = torch.uint8 if engine.observer.pixels else model.policy.precision
         self._inputs = torch.empty(self._buffer.observations.shape, dtype=dtype, device=model.device)
         del self._buffer.observations
 
     def play(self, steps: int, fraction: float) -> Experience:
-        buffer, rng, experience = self._buffer, self._rng(steps), Experience()
+        actor, buffer, rng, experience = self.actor, self._buffer, self._rng(steps), Experience()
         observations, first = self._engine.observe(), steps // self._engine.count
-        choices, timeouts = [], []
-        for at, inputs in enumerate(self._inputs):
-            outputs, values = self.actor.outputs(inputs.copy_(self._seen(observations)))
-            actions = self._draw(outputs.cpu().numpy(), rng)
+        continuous, played, timeouts = self._engine.options.continuous, [], []
+        for at, (inputs, noise) in enumerate(zip(self._inputs, self._noise(rng), strict=True)):
+            features = actor.features(inputs.copy_(torch.from_numpy(self._scaled(observations))))
+            outputs = actor.outputs(features)
+            noisy = outputs.numpy(force=True) + noise
+            actions = noisy if continuous else noisy.argmax(axis=1)
             step = self._step(
-                actions.clip(-1, 1) if actions.ndim > 1 else actions, first + at, experience.statistics
+                actions.clip(-1, 1) if continuous else actions, first + at, experience.statistics
             )
-            choices.append((outputs, values, actions, step.rewards, step.dones))
+            played.append((features, outputs, actions, step.rewards, step.dones))
             if step.finals is not None and step.timed_out.any():
                 timeouts.append((at, step.timed_out, step.finals[step.timed_out[step.dones]]))
             observations = step.observations
 
-        all_outputs, all_values, *arrays = zip(*choices, strict=True)
+        all_features, all_outputs, *arrays = zip(*played, strict=True)
         actions, rewards, dones = map(np.array, arrays)
-        values = torch.stack(all_values)
-        buffer.values, buffer.episode_starts[1:] = values.cpu().numpy(), dones[:-1]
+        span = max(1, VALUED_AT_ONCE // self._engine.count)
+        spans = (torch.cat(all_features[at : at + span]) for at in range(0, self._length, span))
+        values = torch.cat([actor.values(part) for part in spans])
+        buffer.values, buffer.episode_starts[1:] = values.cpu().numpy().reshape(dones.shape), dones[:-1]
         buffer.rewards = self._normalizer.normalize_reward(rewards)
         for at, rows, finals in timeouts:  # these games could have gone on
-            buffer.rewards[at, rows] += buffer.gamma * self.actor.outputs(self._seen(finals))[1].cpu().numpy()
-        buffer.compute_returns_and_advantage(self.actor.outputs(self._seen(observations))[1], dones[-1])
+            buffer.rewards[at, rows] += buffer.gamma * self._values(finals).cpu().numpy()
+        buffer.compute_returns_and_advantage(self._values(observations), dones[-1])
 
         chosen = self._tensor(actions).flatten(0, 1)
-        log_probs, _ = self.actor.judge(torch.cat(all_outputs, 1), chosen)
+        log_probs, _ = actor.judge(torch.cat(all_outputs), chosen)
         targets = (self._tensor(array.flatten()) for array in (buffer.advantages, buffer.returns))
-        columns = (self._inputs.flatten(0, 1), chosen, values.flatten(), log_probs, *targets)
+        columns = (self._inputs.flatten(0, 1), chosen, values, log_probs, *targets)
         # Equal parts, so that no short last minibatch makes a noisy update.
         count = max(1, len(chosen) // self._recipe.get("batch_size", len(chosen)))
         parts = self._tensor(rng.permutation(len(chosen))).tensor_split(count)
@@ -164,19 +170,15 @@ class OnPolicy(Method):
         self._model.rollout_buffer = data
         self._model.train()
 
-    def _draw(self, outputs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _values(self, observations: np.ndarray) -> torch.Tensor:
+        return self.actor.values(self.actor.features(self._tensor(self._scaled(observations))))
+
+    def _noise(self, rng: np.random.Generator) -> np.ndarray:
+        """Added to mean actions, or to logits, whose largest is then a fair draw (the Gumbel-max trick)."""
+        shape = (self._length, self._engine.count, self.actor.action_net.out_features)
         if self._engine.options.continuous:
-            spread = self.actor.log_std.exp().cpu().numpy()
-            return outputs.T + spread * rng.standard_normal(outputs.T.shape, np.float32)
-        return draw_categories(outputs, rng)
-
-
-def draw_categories(logits: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One row number for each column of logits."""
-    totals = np.exp(logits - logits.max(axis=0))
-    for row in range(1, len(totals)):  # several times as fast as cumsum on this axis
-        totals[row] += totals[row - 1]
-    return (totals[:-1] <= totals[-1] * rng.random(totals.shape[1], np.float32)).sum(axis=0, dtype=np.int64)
+            return self.actor.log_std.exp().cpu().numpy() * rng.standard_normal(shape, np.float32)
+        return -np.log(rng.standard_exponential(shape, np.float32) + TINY)
 
 
 class OffPolicy(Method):
@@ -222,7 +224,7 @@ class OffPolicy(Method):
 
     def _act(self, observations: np.ndarray, exploration: float, rng: np.random.Generator) -> np.ndarray:
         """Each game acts at random with the chance `exploration`."""
-        seen, count = self._seen(observations), len(observations)
+        seen, count = self._tensor(self._scaled(observations)), len(observations)
         if self._settings.algo == "dqn":
             values = self.actor.q_net(seen).cpu().numpy()
             at_random = rng.integers(values.shape[1], size=count)

@@ -46,34 +46,39 @@ class QuickPolicy(ActorCriticPolicy):
         super().__init__(*arguments, **keywords)
         self.precision = precision
 
-    def outputs(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits or mean actions, with a column for each observation, which vectorises; and values."""
-        pixels = observations.dtype == torch.uint8
-        features: Any = self.extract_features(observations) if pixels else observations.flatten(1)
-        actor, critic = self.mlp_extractor.policy_net, self.mlp_extractor.value_net
-        action_net: Any = self.action_net
-        logits = torch.addmm(action_net.bias[:, None], action_net.weight, self._hidden(actor, features).T)
-        return logits, torch.addmv(
-            self.value_net.bias, self._hidden(critic, features), self.value_net.weight[0]
-        )
+    def features(self, observations: Tensor) -> Any:
+        if observations.dtype == torch.uint8:
+            return self.extract_features(observations)
+        return observations.flatten(1) if observations.ndim > 2 else observations
+
+    def outputs(self, features: Tensor) -> Tensor:
+        """Logits or mean actions."""
+        return self.action_net(self._hidden(self.mlp_extractor.policy_net, features))
+
+    def values(self, features: Tensor) -> Tensor:
+        last = self.value_net
+        return torch.addmv(last.bias, self._hidden(self.mlp_extractor.value_net, features), last.weight[0])
 
     def evaluate_actions(self, obs: Any, actions: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        outputs, values = self.outputs(obs)
-        return values, *self.judge(outputs, actions)
+        features = self.features(obs)
+        return self.values(features), *self.judge(self.outputs(features), actions)
 
     def judge(self, outputs: Tensor, actions: Tensor) -> tuple[Tensor, Tensor | None]:
         """Each action's log-probability, and the entropy."""
         if isinstance(self.action_space, spaces.Box):
-            distribution = self.action_dist.proba_distribution(outputs.T, self.log_std)
+            distribution = self.action_dist.proba_distribution(outputs, self.log_std)
             return distribution.log_prob(actions), distribution.entropy()
-        logs = outputs.log_softmax(0)
+        logs = outputs.T.contiguous().log_softmax(0)  # with actions on the first axis, it vectorises
         return logs.gather(0, actions[None])[0], -(logs.exp() * logs).sum(0)
 
     def _hidden(self, layers: nn.Sequential, x: Tensor) -> Tensor:
-        dtype = self.precision
         for layer in layers:
             if isinstance(layer, nn.Linear):
-                x = nn.functional.linear(x.to(dtype), layer.weight.to(dtype), layer.bias.to(dtype))
+                # Even a cast that changes nothing hands the interpreter to the other thread.
+                parts = x, layer.weight, layer.bias
+                x = nn.functional.linear(
+                    *(it if it.dtype == self.precision else it.to(self.precision) for it in parts)
+                )
             else:
                 x = x.relu_() if isinstance(layer, nn.ReLU) else layer(x)
         return x.float()
