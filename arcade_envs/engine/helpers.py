@@ -17,28 +17,23 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 
 from arcade_envs.core.compiler import array, kernel
+from arcade_envs.core.numba_internals import machine_code
 
 PATIENCE = 600_000  # looks at a signal, about 200 microseconds
 COURTESY = 12_000  # further looks, while the sender lets go of the GIL
 
 
-@intrinsic
-def _look(_: Any, signal: Any) -> Any:
+@machine_code(lambda builder, signal: builder.load_atomic(signal, "monotonic", 8))
+def _look(signal: np.ndarray) -> int:
     """`signal[0]`, read afresh each time."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.load_atomic(data, "monotonic", 8)
-
-    return numba.int64(signal), generate
+    return signal[0]
 
 
 def _watch(signal: np.ndarray) -> None:
     for _ in range(PATIENCE):
-        if _look(signal):  # type: ignore[call-arg]
+        if _look(signal):
             for _ in range(COURTESY):
                 _look(signal)
             return
