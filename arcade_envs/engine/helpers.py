@@ -13,7 +13,6 @@ import os
 import queue
 import threading
 from collections.abc import Callable
-from typing import Any
 
 import numba
 import numpy as np

@@ -27,7 +27,7 @@ from arcade_envs.graphics.painter import Painter
 from arcade_envs.testing.tools import actions_for, make_batch
 
 def paths(dtype, path=()):
-    return [p for name in dtype.names for p in paths(dtype[name].base, (*path, name))] if dtype.names else [path]
+    return [p for name in dtype.names or () for p in paths(dtype[name].base, (*path, name))] or [path]
 
 def extremes(dtype):
     edges = dict(dtype.metadata or {}).get("range", ())
