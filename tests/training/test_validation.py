@@ -45,7 +45,7 @@ def test_every_display_shows_the_policy_of_the_moment(tiny, tmp_path):
         on_progress=score_it_too,
     )
     logged = column(tmp_path, "score")
-    assert 15 < len(logged) <= 20
+    assert 12 < len(logged) <= 20
     assert len(set(logged.values())) > 1
     assert logged == {steps: true[steps] for steps in logged} == {steps: shown[steps] for steps in logged}
     assert logged == tagged(tmp_path, "validation/score")

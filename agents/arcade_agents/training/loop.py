@@ -107,8 +107,11 @@ class Loop:
             self._best_on_disk = -1  # an earlier stop may have left another agent there
         self._save()
         if learner.settings.recipe["validation_episodes"] and self._validator.standing.steps < learner.steps:
-            self._validate()  # after the checkpoint, so that a resumed run still equals an unbroken one
-            self._save_best()
+            self._validate()
+            if learner.settings.budget.steps:  # its checkpoint must lead to the end of an unbroken run
+                self._save_best()
+            else:
+                self._save()
         self._draw()
         settle(
             self._folder / name for name in (CHECKPOINT_NAME, LATEST, BEST, CSV_NAME, EVENTS_NAME, CURVE_NAME)

@@ -70,9 +70,8 @@ class Validator:
         if budget.steps:
             elapsed, gap = steps * self._training_step_cost, (steps - latest.steps) * self._training_step_cost
         wanted = math.floor(before * POINTS) < math.floor(now * POINTS) or gap >= LONGEST_GAP
-        return bool(self._seeds) and (
-            now == 1 or (wanted and latest.total_cost + latest.cost <= MOST_TIME * elapsed)
-        )
+        affordable = latest.total_cost + 2 * latest.cost <= MOST_TIME * elapsed  # this point and the last
+        return bool(self._seeds) and (now == 1 or (wanted and affordable))
 
     def validate(
         self, agent: NetworkAgent, budget: Budget, seconds: float, steps: int, act: Act | None = None
