@@ -1,5 +1,6 @@
 """What users stored with a release opens, whole, in this one."""
 
+import dataclasses
 import hashlib
 import json
 import shutil
@@ -104,6 +105,12 @@ def test_a_sweep_keeps_its_finished_jobs_and_scores_them_on_held_out_levels(file
 )
 def test_a_released_result_is_not_taken_for_another_job(files, changes):
     assert not list(finished(released_sweep(**changes), files / "sweep" / "jobs"))
+
+
+def test_a_released_result_is_not_taken_for_an_edited_game(files):
+    job = released_sweep()[0]
+    asked = job, dataclasses.replace(job, source="edited"), job
+    assert [len(list(finished([each], files / "sweep" / "jobs"))) for each in asked] == [1, 0, 1]
 
 
 def test_seeds_that_trained_with_other_defaults_are_not_pooled(files):

@@ -15,13 +15,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import psutil
 import pytest
 
 from arcade_agents import evaluate, load
 from arcade_agents.evaluation.result import format_score
-from arcade_agents.sweep import plan_sweep, run_sweep
+from arcade_agents.sweep import Result, plan_sweep, run_sweep
+from arcade_agents.sweep.report import write_report
+from arcade_envs import game_ids, register_game
+from arcade_envs.core import registry
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_A_NUMBER = "=1+<b>2</b>"
@@ -71,6 +75,30 @@ def test_a_grid_has_a_job_for_each_combination():
     assert plan_sweep(["flappy"], steps=11)[0].name != plan_sweep(["flappy"], steps=10)[0].name
 
 
+def test_an_edited_rule_makes_a_new_job(tmp_path, monkeypatch):
+    folder = shutil.copytree(EXAMPLES / "sixth_game" / "sheepdog", tmp_path / "edited")
+    (folder / "__init__.py").write_text("")
+    game_ids()
+    for table in ("_sources", "_newest", "_baselines"):
+        monkeypatch.setattr(registry, table, dict(getattr(registry, table)))
+    monkeypatch.syspath_prepend(tmp_path)
+    register_game("Example/Sheepdog-v0", "edited.game:GAME")
+    del gym.registry["Example/Sheepdog-v0"]
+    rules, names = (folder / "game.py").read_text(), []
+    for text in (rules, rules.replace(" + ", " - ", 1), rules.replace("\n", "\r\n")):
+        (folder / "game.py").write_bytes(text.encode())
+        names.append(plan_sweep(["sheepdog"], steps=1)[0].name)
+    assert names[0] == names[2] != names[1]
+
+
+def test_only_seeds_are_pooled_and_numpy_values_are_reported(tmp_path):
+    vary = {"n_envs": np.array([64])}
+    jobs = [job for steps in (1, 2) for job in plan_sweep(["flappy"], steps=steps, seeds=[0, 1], vary=vary)]
+    results = [Result(job, tmp_path, np.full(2, 11.0 * job.settings.budget.steps)) for job in jobs]
+    page = write_report(results, tmp_path).read_text()
+    assert re.findall("n_envs=64</td><td>2</td><td>(.*?)<", page) == ["11.0", "22.0"]
+
+
 def test_failed_jobs_are_reported_and_the_rest_go_on(swept):
     out, results = swept
     assert ["gravity must be" in (result.error or "") for result in results] == [True, True, False, False]
@@ -91,7 +119,9 @@ class EndsItsWorker:
 def test_a_job_that_always_loses_its_worker_fails_alone(jobs, tmp_path):
     fatal = dataclasses.replace(jobs[2], hyperparameters={"gamma": EndsItsWorker()})
     outdated = dataclasses.replace(jobs[3], release="0.0.1")
-    first, second = run_sweep([fatal, outdated], tmp_path, workers=1)
+    edited = dataclasses.replace(jobs[3], source="edited")
+    first, second, third = run_sweep([fatal, outdated, edited], tmp_path, workers=1)
+    assert "worker's code of Arcade/Flappy-v0" in third.error
     assert "lost 3 times" in first.error
     assert "not 0.0.1" in second.error
 

@@ -12,13 +12,15 @@ from rich.table import Table
 from rich.text import Text
 
 from arcade_agents.cli.common import console, errors, exit_on_sigterm, say
-from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps
+from arcade_agents.cli.flags import EnvOptions, Overrides, Seconds, Steps, path_flag
 from arcade_agents.evaluation.result import format_score
 from arcade_envs import game_names
 from arcade_envs.engine.task import parse_settings, parse_value
 
 if TYPE_CHECKING:
     from arcade_agents.sweep import Result
+
+OUT = Path("runs/sweep")
 
 
 def sweep(
@@ -35,9 +37,7 @@ def sweep(
     option: EnvOptions = None,
     overrides: Overrides = None,
     episodes: Annotated[int, typer.Option(help="Evaluation episodes for each job.")] = 100,
-    out: Annotated[Path, typer.Option(help="The sweep's folder. Jobs finished there are skipped.")] = Path(
-        "runs/sweep"
-    ),
+    out: Annotated[Path, path_flag("DIR", "The sweep's folder. Jobs finished there are skipped.")] = OUT,
     workers: Annotated[
         int | None, typer.Option(help="Jobs at once (one for each usable CPU unless given).")
     ] = None,

@@ -36,6 +36,8 @@ class Job:
     """The difficulty that it is scored at."""
     episodes: int
     varied: dict[str, Any]
+    source: str
+    """A digest of the game's code."""
     release: str = arcade_envs.__version__
 
     @functools.cached_property
@@ -45,19 +47,37 @@ class Job:
 
     @functools.cached_property
     def course(self) -> list[Any]:
-        """All that decides the result, apart from the recipe."""
+        """All that decides the result, apart from the recipe and the seed."""
         settings = self.settings
         options, budget = Options.parse(settings.options).changed(), dataclasses.asdict(settings.budget)
-        return [self.task.game, settings.algo, settings.seed, budget, options, self.level, self.episodes]
+        return [self.task.game, self.source, settings.algo, budget, options, self.level, self.episodes]
 
     @functools.cached_property
+    def digest(self) -> str:
+        """Jobs share it only if they differ in nothing but their seeds."""
+        return _digest(json.dumps([self.course, self.settings.recipe], sort_keys=True))
+
+    @property
     def name(self) -> str:
-        """Ends in a digest of all that decides the result, so only the very same job counts as finished."""
-        whole = json.dumps([self.course, self.settings.recipe], sort_keys=True)
-        return f"{self.label('difficulty')}-{hashlib.sha256(whole.encode()).hexdigest()[:10]}"
+        return f"{self.label('difficulty')}-{self.digest}"
 
     def label(self, word: str) -> str:
         return f"{parse_env_id(self.task.game)[1].lower()}-{word}{self.level}-seed{self.settings.seed}"
+
+
+@functools.cache  # a worker goes on playing the code that it first loaded
+def _source_of(game_id: str) -> str:
+    """Covers each module that defines one of the game's functions, and the others of the same package."""
+    game, files = arcade_envs.load_game(game_id), set[Path]()
+    for function in filter(None, (game.reset, game.tick, game.observe, game.opponent)):
+        file = Path(function.__code__.co_filename)
+        files.update(file.parent.glob("*.py") if function.__globals__.get("__package__") else [file])
+    code = sorted(file.read_bytes().splitlines() for file in files if file.is_file())
+    return _digest(repr([code, game.params, game.actions, game.max_frames]))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
 @dataclass(frozen=True)
@@ -96,16 +116,18 @@ def plan_sweep(
     axes = (games, levels, *vary.values(), seeds)
     check_int("the number of jobs", math.prod(map(len, axes)), 1, MAX_JOBS)
     episodes = check_int("episodes", episodes, 1, MAX_EPISODES)
+    _source_of.cache_clear()  # a notebook outlives an edit, which new workers will load
     jobs: dict[str, Job] = {}
     for game, level, *values, seed in itertools.product(*axes):
-        varied = dict(zip(vary, values, strict=True))
+        plain = (value.tolist() if hasattr(value, "tolist") else value for value in values)  # from NumPy
+        varied = dict(zip(vary, plain, strict=True))
         level = check_int("a difficulty", level, 0, LEVELS - 1)
         its_options, overrides = _apply(varied, options, hyperparameters)
         its_options.setdefault("num_threads", 1)
         if "levels" not in overrides:  # otherwise it trains on those, and is only scored on this one
             its_options["difficulty"] = level
         settings = Settings.plan(game, varied.get("algo", algo), seed, budget, its_options, overrides)
-        job = Job(settings, overrides, level, episodes, varied)
+        job = Job(settings, overrides, level, episodes, varied, _source_of(settings.task.game))
         jobs.setdefault(job.name, job)
     return list(jobs.values())
 
@@ -133,6 +155,8 @@ def run_job(job: Job, scratch: Path | None = None) -> Outcome:
     try:
         if job.release != arcade_envs.__version__:
             raise ValueError(f"the worker has arcade-envs {arcade_envs.__version__}, not {job.release}")
+        if job.source != _source_of(job.task.game):
+            raise ValueError(f"the worker's code of {job.task.game} is not what the sweep began with")
         with tempfile.TemporaryDirectory(prefix="arcade-envs-", dir=scratch) as folder:
             run = arcade_agents.train(
                 job.task.game,
@@ -143,14 +167,9 @@ def run_job(job: Job, scratch: Path | None = None) -> Outcome:
                 options=settings.options,
                 hyperparameters=job.hyperparameters,
             )
-            measures = {
-                "steps": run.steps,
-                "seconds": run.seconds,
-                "scores": score(run.folder, held_out, job.episodes),
-                "training_scores": None
-                if held_out == job.task
-                else score(run.folder, job.task, job.episodes),
-            }
+            scores = score(run.folder, held_out, job.episodes)
+            own = None if held_out == job.task else score(run.folder, job.task, job.episodes)
+            measures = {"steps": run.steps, "seconds": run.seconds, "scores": scores, "training_scores": own}
             files = {path.name: path.read_bytes() for path in run.folder.iterdir() if path.name != LOCK_NAME}
     except Exception as error:  # one job's fault must not end the others
         return Outcome(error=f"{type(error).__name__}: {error}")

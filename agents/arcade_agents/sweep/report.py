@@ -16,10 +16,9 @@ from matplotlib.figure import Figure
 
 from arcade_agents.evaluation.figures import encode_figure
 from arcade_agents.sweep.results import Result
-from arcade_agents.sweep.summary import Group, evaluation_of, grouped, setting_of, table_of
+from arcade_agents.sweep.summary import Group, grouped, setting_of, table_of
 from arcade_agents.training.curves import draw_references, note_no_episodes, style_axes
 from arcade_agents.training.logs import curve_of, read_rows
-from arcade_envs.core.registry import game_name
 from arcade_envs.engine.task import as_text
 from arcade_envs.storage.files import write_atomically, write_numbered
 
@@ -46,10 +45,6 @@ th, td {{ padding: .3em .9em; border-bottom: 1px solid #ddd; text-align: left }}
 """
 
 
-def holds_report(folder: Path) -> bool:
-    return _is_ours(folder / REPORT_NAME)
-
-
 def write_report(results: Sequence[Result], folder: Path) -> Path:
     """Returns the page's path."""
     csv_name = _write(folder / CSV_NAME, _csv(results).encode(errors="backslashreplace")).name
@@ -61,7 +56,7 @@ def write_report(results: Sequence[Result], folder: Path) -> Path:
         _write(folder / PICTURE_NAME, picture)
         source = f"data:image/png;base64,{base64.b64encode(picture).decode()}"
         body += f'{_table(rows)}<p>{note}</p><img alt="Learning curves and scores" src="{source}">'
-    elif _is_ours(folder / PICTURE_NAME):
+    elif is_ours(folder / PICTURE_NAME):
         with contextlib.suppress(PermissionError):
             (folder / PICTURE_NAME).unlink()
     if failed:
@@ -73,7 +68,7 @@ def write_report(results: Sequence[Result], folder: Path) -> Path:
 def _write(path: Path, data: bytes) -> Path:
     """Beside `path` if that is the user's own file, or is locked, as by a spreadsheet on Windows."""
     cause = "is not a sweep's own file, or cannot be read"
-    if not os.path.lexists(path) or _is_ours(path):
+    if not os.path.lexists(path) or is_ours(path):
         try:
             write_atomically(path, data)
             return path
@@ -84,7 +79,7 @@ def _write(path: Path, data: bytes) -> Path:
     return beside
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     with contextlib.suppress(OSError), path.open("rb") as file:
         start = file.read(255)
         if MARKS[path.name] in start:
@@ -108,13 +103,12 @@ def _csv(results: Sequence[Result]) -> str:
     writer = csv.writer(text)
     writer.writerow([*FIRST_COLUMNS, *varied, *measures, "earlier_recipe", "error"])
     for result in results:
-        job, trained = result.job, result.training_scores
+        job, alone = result.job, Group([result])
         figures: list[Any] = [None] * len(measures)
         if result.error is None:
-            scored = evaluation_of([result])
+            scored = alone.evaluation
             figures = [result.steps, round(result.seconds, 2), scored.mean, scored.iqm]
-            figures += [*(scored.interval or (None, None)), scored.normalised]
-            figures += [None if trained is None else float(trained.mean())]
+            figures += [*(scored.interval or (None, None)), scored.normalised, alone.training_mean]
         row = [result.folder.name, job.task.name, job.settings.algo, job.level, job.settings.seed]
         row += [*map(job.varied.get, varied), *figures, result.earlier_recipe or None, result.error]
         writer.writerow(map(_cell, row))
@@ -125,13 +119,13 @@ def _cell(value: Any) -> Any:
     """A leading quote keeps a spreadsheet from running text as a formula."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return as_text(value) if isinstance(value, list | dict) else value
+    return as_text(value) if isinstance(value, list | tuple | dict) else value
 
 
 def _figure(groups: Sequence[Group]) -> Figure:
     panels: dict[tuple[str, int], list[Group]] = {}
     for group in groups:
-        panels.setdefault((group.game, group.level), []).append(group)
+        panels.setdefault((group.job.task.name, group.job.level), []).append(group)
     shown = list(panels.items())[:MAX_PANELS]
     settings = list(dict.fromkeys(group.setting for group in groups))
     height = min(12, max(3, 1 + 0.25 * len(settings)))
@@ -144,16 +138,15 @@ def _figure(groups: Sequence[Group]) -> Figure:
             _draw_curves(curves, group, colour)
             scores.plot(group.interval or [], [place] * len(group.interval or []), color=colour, linewidth=2)
             scores.plot(group.evaluation.mean, place, "o", color=colour, markersize=8)
-            trained = [each.training_scores for each in group.results if each.training_scores is not None]
-            if trained:
-                scores.plot(np.mean(trained), place, "o", color=colour, markersize=8, fillstyle="none")
+            if group.training_mean is not None:
+                scores.plot(group.training_mean, place, "o", color=colour, markersize=8, fillstyle="none")
                 scores.set_xlabel("score (a ring is the mean on the training levels)")
             scores.plot(group.means, [place] * len(group.means), "|", color="0.2")
         if not curves.lines:
             note_no_episodes(curves, members[0].results[0].steps)
         if all(group.evaluation.reference for group in members) and draw_references(curves, game, [level]):
             curves.legend(frameon=False, fontsize="small")
-        style_axes(curves, f"{game_name(game)}, difficulty {level}: while training")
+        style_axes(curves, f"{game}, difficulty {level}: while training")
         scores.set_yticks(range(len(members)), [group.setting for group in members], parse_math=False)
         scores.set(title="evaluation: mean, interval, seeds", ylim=(len(members) - 0.5, -0.5))
         scores.xaxis.set_major_formatter("{x:,.10g}")
@@ -168,9 +161,7 @@ def _draw_curves(axes: Any, group: Group, colour: str) -> None:
     for result in group.results:
         with contextlib.suppress(OSError, ValueError, csv.Error):  # a damaged log costs only its curve
             rows = read_rows(result.folder)
-            column = (
-                "score" if any("score" in row for row in rows) else "training_score"
-            )  # with no validation
+            column = "score" if any("score" in row for row in rows) else "training_score"  # if not validated
             curve = np.array([curve_of(rows, column)[name] for name in ("steps", column)])
             if curve.size and np.isfinite(curve).all():
                 curves.append(curve)

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +12,11 @@ import numpy as np
 
 from arcade_agents.sweep.jobs import Job, Outcome, score
 from arcade_agents.training.folder import read_settings
-from arcade_agents.training.settings import Settings
 from arcade_envs.core.checks import check_float, check_int
 from arcade_envs.storage.files import write_atomically
 from arcade_envs.storage.formats import RESULT_FORMAT, NewerFormatError
 
 RESULT_NAME = "result.json"
-JOB_FOLDER = re.compile(r"(.+-(?:level|difficulty)[0-9]-seed[0-9]+)-[0-9a-f]{10}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,44 +50,39 @@ def keep(job: Job, outcome: Outcome, folder: Path) -> Result:
 
 def finished(jobs: Sequence[Job], root: Path) -> Iterator[tuple[Job, Result]]:
     """The jobs that `root` has a result for. One that cannot be read is a failure of that job alone."""
-    named_alike: dict[str, list[Path]] = {}
-    for path in sorted(root.glob(f"*/{RESULT_NAME}")):
-        if match := JOB_FOLDER.fullmatch(path.parent.name):
-            named_alike.setdefault(match[1], []).append(path.parent)
-    settings_in = functools.cache(_settings_in)
+    released = [path.parent for path in sorted(root.glob(f"*-level?-seed*/{RESULT_NAME}"))]  # by 0.1.0
     for job in jobs:
         if (root / job.name / RESULT_NAME).exists():
             yield job, _read(job, root / job.name)
             continue
-        # Release 0.1.0 wrote "level" in a name, and its digest covers defaults that have since changed.
-        for folder in named_alike.get(job.label("level"), ()):
-            stored = settings_in(folder)
-            if stored and _asks_the_same(job, stored) and _episodes_in(folder) in (job.episodes, None):
-                result = _read(dataclasses.replace(job, settings=stored), folder)
-                yield job, dataclasses.replace(result, earlier_recipe=stored.recipe != job.settings.recipe)
+        label = job.label("level")
+        for folder in released:
+            if folder.name.startswith(f"{label}-") and (old := _as_released(job, folder)):
+                yield job, dataclasses.replace(_read(old, folder), earlier_recipe=old.digest != job.digest)
                 break
 
 
-def _settings_in(folder: Path) -> Settings | None:
+def _as_released(job: Job, folder: Path) -> Job | None:
+    """The job that `folder` holds, if it differs from `job` only in defaults that have since changed."""
     try:
-        return read_settings(folder)
+        old = dataclasses.replace(job, settings=read_settings(folder))
     except (ValueError, OSError):
         return None
-
-
-def _episodes_in(folder: Path) -> int | None:
-    try:
-        return RESULT_FORMAT.read(folder / RESULT_NAME, lambda it: len(it["scores"] or it["training_scores"]))
-    except (ValueError, OSError):
+    chosen = {*re.findall(r"--set '?(\w+)=", old.settings.command), *job.hyperparameters}
+    ours, theirs = ([each.course, *map(each.settings.recipe.get, chosen)] for each in (job, old))
+    if ours != theirs:
         return None
-
-
-def _asks_the_same(job: Job, stored: Settings) -> bool:
-    """Whether they differ only in hyperparameters that both left to the recipe."""
-    chosen = {*re.findall(r"--set '?(\w+)=", stored.command), *job.hyperparameters}
-    return job.course == dataclasses.replace(job, settings=stored).course and all(
-        job.settings.recipe.get(name) == stored.recipe.get(name) for name in chosen
-    )
+    with contextlib.suppress(ValueError, OSError):  # `_read` reports a damaged result
+        scores = RESULT_FORMAT.read(
+            folder / RESULT_NAME, lambda it: [*(it["scores"] or it["training_scores"])]
+        )
+        if len(scores) != job.episodes:
+            return None
+    if marks := [path.name for path in folder.glob(".source-*")]:
+        return old if f".source-{job.source}" in marks else None
+    with contextlib.suppress(OSError):  # 0.1.0 kept no digest of the game's code, so today's stands for it
+        (folder / f".source-{job.source}").touch()
+    return old
 
 
 def _read(job: Job, folder: Path) -> Result:

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arcade_agents.sweep.jobs import Job
-from arcade_agents.sweep.results import JOB_FOLDER, Result, finished, keep
+from arcade_agents.sweep.results import Result, finished, keep
 from arcade_agents.sweep.workers import SCRATCH_PREFIX, run_locally, run_on_ray
 from arcade_agents.training.api import require_training
 from arcade_agents.training.folder import LOCK_NAME, locked
@@ -15,6 +16,7 @@ from arcade_envs.core.checks import check_int
 from arcade_envs.storage.files import user_path
 
 JOBS_FOLDER = "jobs"
+JOB_FOLDER = re.compile(r".+-(level|difficulty)[0-9]-seed[0-9]+-[0-9a-f]{10}")
 
 
 def run_sweep(
@@ -33,13 +35,13 @@ def run_sweep(
     told where the report's page is.
     """
     require_training()
-    from arcade_agents.sweep.report import holds_report, write_report
+    from arcade_agents.sweep.report import REPORT_NAME, is_ours, write_report
 
     if not jobs:
         raise ValueError("a sweep needs at least one job")
     workers = None if workers is None else check_int("workers", workers, 1, 10_000)
     root, jobs = user_path(out), list({job.name: job for job in jobs}.values())
-    if not (_is_new_or_holds_jobs(root) or holds_report(root)):
+    if not (_is_new_or_holds_jobs(root) or is_ours(root / REPORT_NAME)):
         raise FileExistsError(f"{root} is not empty, and holds no sweep. Choose a new folder for --out")
     with locked(root):
         for scratch in root.glob(f"{SCRATCH_PREFIX}*"):  # left if a sweep and its workers were all killed
@@ -68,8 +70,7 @@ def run_sweep(
 
 
 def _is_new_or_holds_jobs(root: Path) -> bool:
-    jobs = [path.name for path in root.glob(f"{JOBS_FOLDER}/*")]
-    if jobs:
+    if jobs := [path.name for path in root.glob(f"{JOBS_FOLDER}/*")]:
         return any(map(JOB_FOLDER.fullmatch, jobs))
     ours = (LOCK_NAME, JOBS_FOLDER)  # all that a sweep has before its first result
     return all(path.name in ours or path.name.startswith(SCRATCH_PREFIX) for path in root.glob("*"))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from arcade_agents.evaluation.result import CONFIDENCE, Evaluation, format_score
+from arcade_agents.sweep.jobs import Job
 from arcade_agents.sweep.results import Result
-from arcade_envs.core.registry import game_name
 from arcade_envs.engine.task import as_text
 
 HEADINGS = ("Game", "Difficulty", "Setting", "Seeds", "Mean", "95% interval", "Normalised", "Training levels")
@@ -22,19 +22,30 @@ LEVELS_NOTE = "Scores are on held-out levels. The last column is the mean on the
 class Group:
     """The finished jobs that differ only in their seed."""
 
-    game: str
-    """The id."""
-    level: int
-    setting: str
     results: list[Result]
+
+    @property
+    def job(self) -> Job:
+        return self.results[0].job
+
+    @property
+    def setting(self) -> str:
+        return setting_of(self.results[0])
 
     @functools.cached_property
     def evaluation(self) -> Evaluation:
-        return evaluation_of(self.results)
+        task, unknown = self.job.task.held_out(), np.empty(0)
+        scores = np.concatenate([result.scores for result in self.results])
+        return Evaluation(task.name, task.options, (), scores, unknown, unknown)
 
     @property
     def means(self) -> list[float]:
         return [float(result.scores.mean()) for result in self.results]
+
+    @property
+    def training_mean(self) -> float | None:
+        scores = [result.training_scores for result in self.results if result.training_scores is not None]
+        return float(np.mean(scores)) if scores else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -49,17 +60,16 @@ class Group:
 
     def cells(self) -> list[str]:
         """A row under HEADINGS."""
-        interval, normalised = self.interval, self.evaluation.normalised
-        trained = [result.training_scores for result in self.results if result.training_scores is not None]
+        interval, normalised, trained = self.interval, self.evaluation.normalised, self.training_mean
         return [
-            game_name(self.game),
-            str(self.level),
+            self.job.task.name,
+            str(self.job.level),
             self.setting,
             str(len(self.results)),
             format_score(self.evaluation.mean),
             "" if interval is None else " to ".join(map(format_score, interval)),
             "" if normalised is None else f"{normalised:.2f}",
-            format_score(float(np.mean(trained))) if trained else "",
+            "" if trained is None else format_score(trained),
         ]
 
 
@@ -71,23 +81,15 @@ def table_of(groups: Sequence[Group]) -> tuple[list[Sequence[str]], str]:
     return [row[:-1] for row in rows], INTERVAL_NOTE
 
 
-def evaluation_of(results: Sequence[Result]) -> Evaluation:
-    task, unknown = results[0].job.task.held_out(), np.empty(0)
-    scores = np.concatenate([result.scores for result in results])
-    return Evaluation(task.name, task.options, (), scores, unknown, unknown)
-
-
 def setting_of(result: Result) -> str:
-    """It tells recipes apart, so that seeds that trained differently are never pooled."""
     job = result.job
     varied = " ".join(f"{name}={as_text(value)}" for name, value in job.varied.items()) or job.settings.algo
     return f"{varied} (0.1.0 recipe)" if result.earlier_recipe else varied
 
 
 def grouped(results: Sequence[Result]) -> list[Group]:
-    groups: dict[tuple[str, int, str], list[Result]] = {}
+    groups: dict[str, Group] = {}
     for result in results:
         if result.error is None:
-            job = result.job
-            groups.setdefault((job.task.game, job.level, setting_of(result)), []).append(result)
-    return [Group(*key, members) for key, members in groups.items()]
+            groups.setdefault(result.job.digest, Group([])).results.append(result)
+    return list(groups.values())

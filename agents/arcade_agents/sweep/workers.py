@@ -144,7 +144,5 @@ def _check_reachable(address: str) -> None:
 
 
 def _refusal(what: str, address: str, error: Exception) -> ConnectionError:
-    cause = str(error).strip().rstrip(".")
-    return ConnectionError(
-        f"{what} at {address}: {cause}. {'' if '://' in address else FROM_OUTSIDE}".strip()
-    )
+    hint = "" if "://" in address else f" {FROM_OUTSIDE}"
+    return ConnectionError(f"{what} at {address}: {str(error).strip().rstrip('.')}.{hint}")
