@@ -13,7 +13,9 @@ import numpy as np
 from arcade_envs.core.checks import require_extra
 from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.replay.episode import Replay
-from arcade_envs.replay.storage import load
+from arcade_envs.replay.storage import files_in, load
+
+Source = Replay | str | os.PathLike[str]
 
 RIVAL_LOST = (
     "In {} of the {} episodes an agent or a person had the second seat. A dataset holds only the first "
@@ -23,13 +25,13 @@ RIVAL_LOST = (
 
 
 def to_minari(
-    replays: Iterable[Replay | str | os.PathLike[str]],
+    replays: Source | Iterable[Source],
     dataset_id: str,
     *,
     view: Mapping[str, Any] | None = None,
     **metadata: Any,
 ) -> Any:
-    """Play replays, or replay files, into a new local `MinariDataset` with an id such as "flappy/mine-v0".
+    """Play replays, or their files or folders, into a new `MinariDataset` such as "flappy/mine-v0".
 
     `view` chooses other observations than those recorded, such as `{"obs_type": "rgb"}`. `metadata` goes to
     Minari: `author`, `description`, `algorithm_name` and so on. Each episode plays again in the dataset's
@@ -41,7 +43,9 @@ def to_minari(
     from minari.storage import get_dataset_path
 
     view = dict(view or {})
-    episodes = [replay if isinstance(replay, Replay) else load(replay) for replay in replays]
+    episodes: list[Replay] = []
+    for each in [replays] if isinstance(replays, Replay | str | os.PathLike) else replays:
+        episodes += [each] if isinstance(each, Replay) else map(load, files_in(each))
     _check_alike(episodes, view)
     try:
         parse_dataset_id(dataset_id)
@@ -71,9 +75,7 @@ def _undone_on_failure(dataset: Path) -> Iterator[None]:
         yield
     except BaseException:
         for folder in new:
-            if folder == dataset or all(
-                path.name == NAMESPACE_METADATA_FILENAME for path in folder.glob("*")
-            ):
+            if folder == dataset or {path.name for path in folder.glob("*")} <= {NAMESPACE_METADATA_FILENAME}:
                 shutil.rmtree(folder, ignore_errors=True)
         raise
 

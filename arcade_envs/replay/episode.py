@@ -58,9 +58,8 @@ class Replay:
 
     def make_env(self, **view: Any) -> gymnasium.Env[Any, Any]:
         """The environment that it was recorded in. `view` may change the observations and `render_mode`."""
-        options = self.options_for(view)
-        limit = {"max_episode_steps": options.pop("max_episode_steps", None)}
-        return gymnasium.make(self.game.id, **limit, **options)
+        spec = gymnasium.spec(self.game.id)  # given an id, Gymnasium would advise a newer version
+        return gymnasium.make(spec, **self.options_for(view))
 
     def options_for(self, view: Mapping[str, Any]) -> dict[str, Any]:
         check_names("way to view a replay", view, VIEW_OPTIONS)

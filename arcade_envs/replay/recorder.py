@@ -18,7 +18,7 @@ from arcade_envs.engine.options import MAX_FRAMES
 from arcade_envs.interfaces.env import ArcadeEnv
 from arcade_envs.replay.episode import STORED_OPTIONS, Replay
 from arcade_envs.replay.storage import SUFFIX, encode
-from arcade_envs.storage.files import user_path, write_numbered
+from arcade_envs.storage.files import prepare_folder, user_path, write_numbered
 
 ADDED_BY_MAKE = (
     wrappers.TimeLimit,
@@ -54,7 +54,7 @@ class Recorder(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         self.paths: list[Path] = []
         self._folder = None if folder is None else user_path(folder).absolute()
         if self._folder:
-            self._folder.mkdir(parents=True, exist_ok=True)  # a bad folder fails before anyone has played
+            prepare_folder(self._folder)  # a bad folder fails before anyone has played
         self._seed = 0
         self._options: dict[str, Any] = {}
         self._moments: list[Moment] = []

@@ -4,6 +4,7 @@ import base64
 import math
 import os
 import zlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,12 @@ def encode(replay: Replay) -> bytes:
 def load(path: str | os.PathLike[str]) -> Replay:
     """Read a replay, or raise ValueError saying what is wrong with the file. `Replay.check` plays it."""
     return REPLAY_FORMAT.read(path, _replay_from)
+
+
+def files_in(path: str | os.PathLike[str]) -> list[Path]:
+    """A folder's replays. A file, or a folder with none, stands for itself, and `load` says what is wrong."""
+    named = user_path(path)
+    return sorted(file for file in named.glob("*") if file.suffix.lower() == SUFFIX) or [named]
 
 
 def _replay_from(document: dict[str, Any]) -> Replay:

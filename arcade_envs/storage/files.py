@@ -5,13 +5,14 @@ import errno
 import itertools
 import os
 import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 _CANNOT_SWAP = (errno.EROFS, errno.EBUSY, errno.EINVAL, errno.ENOTSUP, errno.ENAMETOOLONG)
-_PAUSES = (0.01, 0.05)  # in seconds: time for a reader or a virus scanner to let go, on Windows
+_PAUSE_SECONDS = 0.05  # time for a reader or a virus scanner to let go, on Windows
 _LONGEST_STEM = 200  # in bytes, which leaves room within the usual 255
 
 
@@ -25,6 +26,13 @@ def check_writable(path: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         if path.is_file() or path.is_dir():  # closing a pipe would end its reader
             os.close(os.open(path, os.O_WRONLY))
+
+
+def prepare_folder(folder: Path) -> None:
+    """Make it if need be, and raise what making a file in it would."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _blamed_on(folder):
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -95,12 +103,11 @@ def _swap(path: Path, data: bytes) -> bool:
     """Returns whether a new file could take the place of `path`."""
     try:
         with _draft(path, data, like=path if path.exists() else None) as draft:
-            for pause in _PAUSES:
-                with contextlib.suppress(PermissionError):
-                    draft.replace(path)
-                    return True
-                time.sleep(pause)
-            draft.replace(path)
+            try:
+                draft.replace(path)
+            except PermissionError:
+                time.sleep(_PAUSE_SECONDS)
+                draft.replace(path)
     except OSError as error:
         if isinstance(error, PermissionError) or error.errno in _CANNOT_SWAP:
             return False

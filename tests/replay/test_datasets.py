@@ -104,6 +104,15 @@ def test_an_export_says_that_the_second_seat_is_lost(tmp_path, command):
     assert (code, "second seat" in printed) == (0, True)
 
 
+def test_a_folder_a_file_or_one_replay_is_exported(tmp_path, command):
+    replays, _ = recorded(steps=2)
+    for name, each in zip("ab", replays, strict=True):
+        replay.save(each, tmp_path / f"{name}.replay")
+    assert command("replay", "a.replay", "--minari", "test-v0", "--record", "a.avi")[0] == 1
+    sources = enumerate([str(tmp_path), tmp_path / "a.replay", replays[0]])
+    assert [replay.to_minari(each, f"test-v{number}").total_episodes for number, each in sources] == [2, 1, 1]
+
+
 def test_a_failed_export_leaves_no_folder(datasets):
     true = recorded()[0][0]
     for replays, dataset_id, keywords, cause in [

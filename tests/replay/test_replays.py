@@ -193,6 +193,13 @@ def test_the_recorder_refuses_what_it_cannot_replay():
             Recorder(env)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_newer_version_of_the_game_brings_no_warning(good, monkeypatch):
+    newer = dataclasses.replace(gym.spec("Arcade/Collector-v0"), id="Arcade/Collector-v1")
+    monkeypatch.setitem(gym.registry, newer.id, newer)
+    assert replay.load(good).make_env().spec.id == "Arcade/Collector-v0"
+
+
 def test_there_is_a_state_for_every_frame(good):
     assert [int(state[0].frame) for state in replay.load(good).states()] == list(range(3601))
 

@@ -10,6 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 from matplotlib.figure import Figure
 
@@ -76,6 +77,17 @@ def test_a_file_in_a_read_only_folder_is_written(writer, home):
     assert path.read_bytes() == data
     with pytest.raises(PermissionError, match=f"/new{suffix}"):
         write(home / f"new{suffix}")
+
+
+@pytest.fixture
+def flappy():
+    return gym.make("Arcade/Flappy-v0")
+
+
+def test_a_recorder_refuses_a_read_only_folder_before_anyone_plays(flappy, home):
+    home.chmod(0o555)
+    with pytest.raises(PermissionError, match=f"{home.name}'$"):
+        replay.Recorder(flappy, home)
 
 
 def test_links_and_permissions_are_kept(writer, tmp_path):

@@ -32,13 +32,17 @@ def replay(
 ) -> None:
     """Show a replay, check its score, or turn it into a video or a dataset."""
     from arcade_envs.replay import to_minari
+    from arcade_envs.replay.storage import files_in
+    from arcade_envs.video import format_of, replay_clip
 
-    paths = [path for file in files for path in _replays_in(file)]
+    paths = [path for file in files for path in files_in(file)]
     showing = record is not None or not (check or minari)
     if showing and len(paths) > 1:
         raise ValueError(f"one replay is shown or filmed at a time, and there are {len(paths)} here")
     if showing:
         require_viewing()
+    if record is not None:
+        format_of(record)  # before a dataset is made, which cannot be made twice
     if seconds is not None:
         check_float("seconds", seconds, 0.1, 1e9)
     replays = [each for path in paths if (each := _checked(path))]
@@ -61,8 +65,6 @@ def replay(
 
         replay_viewer(replays[0], muted=mute, say=say).run(seconds)
     else:
-        from arcade_envs.video import replay_clip
-
         write_video(
             record,
             paths[0].stem,
@@ -70,20 +72,13 @@ def replay(
         )
 
 
-def _replays_in(path: Path) -> list[Path]:
-    """A folder with none stands for itself, and is reported in its turn."""
-    from arcade_envs.replay.storage import SUFFIX
-
-    return sorted(file for file in path.glob("*") if file.suffix.lower() == SUFFIX) or [path]
-
-
 def _checked(path: Path) -> "Replay | None":
     """Says in one line what became of the check."""
-    from arcade_envs.replay.storage import SUFFIX, load
+    from arcade_envs.replay.storage import load
 
     try:
         if path.is_dir():
-            raise ValueError(f"it holds no {SUFFIX} files")
+            raise ValueError("it holds no .replay files")
         episode = load(path)
         game = open_game(episode.id)
         say(f"{path}: {game.title}, {episode.frames:,} frames, score {episode.check():,} confirmed")
