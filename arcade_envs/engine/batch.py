@@ -3,20 +3,20 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from operator import index
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
-from numpy import empty, int64, ndarray
+from numpy import int64, ndarray
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import Game
 from arcade_envs.core.registry import load_game
 from arcade_envs.engine.actions import INT64, ActionSet
-from arcade_envs.engine.kernels import BAD_ACTION, Settings, extra_info, kernels_for
-from arcade_envs.engine.observer import Observer
+from arcade_envs.engine.kernels import BAD_ACTION, Settings, info_columns, kernels_for
+from arcade_envs.engine.observer import Observer, new_arrays
 from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
 from arcade_envs.engine.records import checked_records, layout_of
 from arcade_envs.engine.rivals import Rivals
@@ -27,11 +27,10 @@ from arcade_envs.engine.upcoming import Upcoming
 
 MAX_ENVS = 2**22
 MAX_BYTES = 2**34  # of state and one step's observations
-BOOL, FLOAT32, UINT64 = map(np.dtype, (bool, np.float32, np.uint64))
 INTEGERS = (int, int64)  # the usual types of one action, which skip the general checks
 
-Step = tuple[ndarray, ndarray, ndarray, ndarray, ndarray, int]
-"""Observations, rewards, terminated, truncated, scores, and how many environments have ended."""
+Step = tuple[ndarray, ndarray, ndarray, ndarray, Any, int]
+"""Observations, rewards, terminated, truncated, a report, and how many environments have ended."""
 
 
 class Engine:
@@ -60,14 +59,21 @@ class Engine:
         self._kernels = kernels_for(game)
         self._bytes = self.states.view(np.uint8).reshape(self.count, -1)
         self._crew = Crew(self.count, options.num_threads)
-        self._extras = [(key, self.states[field], kind) for key, field, kind in extra_info(game)]
-        self._extra_values = [
-            (key, field.data) for key, field, _ in self._extras
-        ]  # these give Python numbers
-        self._scores, self._level_seeds = self.states["score"].data, self.states["level_seed"]
-        self.info_fields = {"score": self.states["score"], "level_seed": self._level_seeds}
-        """The field of the states that each key of `info` reports."""
-        self.info_fields |= {key: field for key, field, _ in self._extras}
+        self._columns = info_columns(game)
+        self.info_fields = {key: self.states[field] for key, field, _ in self._columns}
+        self.info_keys = list(self.info_fields)
+        # Memory views give Python's own numbers, and quickly.
+        self._scores, self._levels, *others = (field.data for field in self.info_fields.values())
+        self._other_info = tuple(zip(self.info_keys[2:], others, strict=True))
+
+        def outputs(*kinds: Any) -> Iterator[tuple[ndarray, ...]]:
+            return zip(*(new_arrays((self.count,), kind) for kind in kinds), strict=False)
+
+        self._new_results = outputs(float, bool, bool)
+        self._new_columns = outputs(*(kind for _, _, kind in self._columns))
+        self._new_vectors = new_arrays(self.observer.vectors_shape, np.float32)
+        self._new_vector = new_arrays(self.observer.vectors_shape[1:], np.float32)
+        self.new_masks = new_arrays((self.count,), bool, np.ones)
         if options.opponent is not None:
             self.rivals.assign(options.opponent, self.all_rows)
 
@@ -121,14 +127,17 @@ class Engine:
 
     def info(self) -> dict[str, ndarray]:
         """What `info` holds now, as a new array for each key."""
-        info = {"score": self.states["score"].astype(int64), "level_seed": self._level_seeds.copy()}
-        return info | {key: field.astype(kind) for key, field, kind in self._extras}
+        info = {key: self.info_fields[key].astype(kind) for key, _, kind in self._columns}
+        if self.upcoming.huge_levels:
+            info["level_seed"] = info["level_seed"].view(np.uint64)
+        return info
 
     def info_of_one(self) -> dict[str, Any]:
-        """The first environment's. A level seed stays a uint64, or vector wrappers would overflow on it."""
-        info = {"score": self._scores[0], "level_seed": self._level_seeds[0]}
-        for key, values in self._extra_values:
+        info: dict[str, Any] = {"score": self._scores[0], "level_seed": self._levels[0]}
+        for key, values in self._other_info:
             info[key] = values[0]
+        if self.upcoming.huge_levels:
+            info["level_seed"] = np.uint64(info["level_seed"])
         return info
 
     def observe(self, seat: int = 0, pixels: bool | None = None) -> ndarray:
@@ -138,15 +147,15 @@ class Engine:
         return out
 
     def step(self, actions: Any, autoreset: bool) -> Step:
-        """Step every environment. One that had ended starts again if `autoreset`, or else stands still."""
-        info: dict[str, ndarray] = {}
-        observations, rewards, terminated, truncated, ended = self.step_into(info, actions, autoreset)
-        return observations, rewards, terminated, truncated, info["score"], ended
+        """`advance`, with only the scores as its report."""
+        observations, rewards, terminated, truncated, columns, ended = self.advance(actions, autoreset)
+        return observations, rewards, terminated, truncated, columns[0], ended
 
-    def step_into(
-        self, info: dict[str, Any], actions: Any, autoreset: bool
-    ) -> tuple[ndarray, ndarray, ndarray, ndarray, int]:
-        """`step`, with the scores and the other arrays of `info()` put into `info`."""
+    def advance(self, actions: Any, autoreset: bool) -> Step:
+        """Step every environment, and report an array for each of `info_keys`.
+
+        One that had ended starts again if `autoreset`, or else stands still.
+        """
         if not self.running:
             self.check_running("step")
         count, table, crew, upcoming = self.count, self.actions.table, self._crew, self.upcoming
@@ -160,17 +169,11 @@ class Engine:
             self.actions.check_range(table, actions)
             upcoming.draw_params(self.ended_rows())
 
-        observations = empty(self.observer.vectors_shape, FLOAT32)
-        rewards, terminated, truncated = empty(count), empty(count, BOOL), empty(count, BOOL)
-        info["score"] = scores = empty(count, INT64)
-        info["level_seed"] = level_seeds = empty(count, UINT64)
-        extras: tuple[ndarray, ...] = ()
-        for key, _, kind in self._extras:
-            info[key] = column = empty(count, kind)
-            extras += (column,)
+        observations, columns = next(self._new_vectors), next(self._new_columns)
+        rewards, terminated, truncated = next(self._new_results)
         arguments = (
             self.states, self._settings, upcoming.levels, autoreset, table, actions, self.rivals.controls,
-            observations, rewards, terminated, truncated, scores, level_seeds, extras, 0, count,
+            observations, rewards, terminated, truncated, columns, 0, count,
         )  # fmt: skip
         if crew.steps_alone:
             crew.steps_alone -= 1
@@ -186,7 +189,9 @@ class Engine:
             observations, ended = self._step_shared(arguments[:-2], observations)
         if ended == BAD_ACTION:
             self.actions.check_range(table, actions)
-        return observations, rewards, terminated, truncated, ended
+        if upcoming.huge_levels:
+            columns = (columns[0], columns[1].view(np.uint64), *columns[2:])
+        return observations, rewards, terminated, truncated, columns, ended
 
     def _step_shared(self, arguments: tuple[Any, ...], vectors: ndarray) -> tuple[ndarray, int]:
         observer = self.observer
@@ -198,7 +203,7 @@ class Engine:
 
         return out, self._crew.run(functools.partial(self._kernels.step, *arguments), observe)
 
-    def step_one(self, action: Any, rival: ndarray | None = None) -> tuple[ndarray, float, bool, bool, int]:
+    def step_one(self, action: Any, rival: ndarray | None = None) -> tuple[ndarray, float, bool, bool]:
         """Step a batch of one. `rival` is a row of controls that stands in for the seated opponent."""
         if not self.running:
             self.check_running("step")
@@ -209,12 +214,12 @@ class Engine:
         rival = self.rivals.controls if rival is None else rival[None]
         if self.rivals.agents or self.on_frame:
             self._prepare(table, np.array([row]), rival)
-        out = empty(self.observer.vectors_shape[1], FLOAT32)
+        out = next(self._new_vector)
         try:
-            reward, terminated, truncated, score = self._kernels.step_one(
+            reward, terminated, truncated = self._kernels.step_one(
                 self.states, self._settings, table, row, rival, out
             )
-            return out if self.observer.plain else self.observe()[0], reward, terminated, truncated, score
+            return out if self.observer.plain else self.observe()[0], reward, terminated, truncated
         except BaseException:
             self.settle()
             raise
@@ -227,17 +232,16 @@ class Engine:
 
     def _foresee(self, table: ndarray, actions: ndarray, copy: ndarray, frames: int, rival: ndarray) -> None:
         """Play part of the coming step on a copy, for an opponent that decides more often than we step."""
-        settings, count = self._settings._replace(frameskip=frames, max_steps=2**31), self.count
+        settings = self._settings._replace(frameskip=frames, max_steps=2**31)
+        unused = (next(self._new_vectors), *next(self._new_results), next(self._new_columns))
         inputs = (copy, settings, self.upcoming.levels, False, table, actions, rival)
-        unused = [empty(count, kind) for kind in (float, BOOL, BOOL, INT64, UINT64)]
-        extras = tuple(empty(count, kind) for _, _, kind in self._extras)
-        self._kernels.step(*inputs, empty(self.observer.vectors_shape, FLOAT32), *unused, extras, 0, count)
+        self._kernels.step(*inputs, *unused, 0, self.count)
 
     def _show_frames(self, show: Callable[[ndarray], None], table: ndarray, row: int, rival: ndarray) -> None:
         """Play the coming step on a copy, a frame at a time. Games are deterministic, so the two agree."""
         copy = self._bytes[0].copy().view(self.game.state)
         settings = self._settings._replace(frameskip=1, max_steps=2**31)
-        unused = empty(self.observer.vectors_shape[1], FLOAT32)
+        unused = next(self._new_vector)
         for frame in range(self._settings.frameskip):
             if copy[0].terminated or copy[0].truncated:
                 break
@@ -262,6 +266,8 @@ class Engine:
             observer.history[:, rows] = np.asarray(snapshot.frames)
             observer.rival_seen[rows] = np.asarray(snapshot.rival_seen)
         self.rivals.start_afresh(rows)
+        if self.count > 1 and self.states["level_seed"].max() >= 2**63:
+            self.upcoming.huge_levels = True
         self.running, self.closed, self.seeded = True, False, True
 
     def check_running(self, doing: str) -> None:
@@ -279,14 +285,14 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies and pickles carry the data, and find the game and its kernels again by name."""
-        flags, upcoming = (self.running, self.closed, self.seeded), self.upcoming
-        data = (self._snapshot(self.all_rows), self.rivals, upcoming.levels, upcoming.ranges, *flags)
+        upcoming = (self.upcoming.levels, self.upcoming.ranges, self.upcoming.huge_levels)
+        data = (self._snapshot(self.all_rows), self.rivals, upcoming, self.running, self.closed, self.seeded)
         return _rebuild, (self.game.id, self.count, self.options), data
 
     def __setstate__(self, data: tuple[Any, ...]) -> None:
         self.restore(data[0], self.all_rows)  # which refuses a pickle from a release with another layout
-        self.rivals, self.upcoming.levels[:], self.upcoming.ranges = data[1:4]
-        self.running, self.closed, self.seeded = data[4:]
+        self.rivals, upcoming, self.running, self.closed, self.seeded = data[1:]
+        self.upcoming.levels, self.upcoming.ranges, self.upcoming.huge_levels = upcoming
 
 
 def _rebuild(game_id: str, count: int, options: Options) -> Engine:

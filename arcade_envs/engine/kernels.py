@@ -110,29 +110,30 @@ def _advance_function(game: Game) -> Callable[..., float]:
     return compiled(advance)
 
 
-def extra_info(game: Game) -> list[tuple[str, str, np.dtype]]:
-    """The keys of `info` that not every game has, each with its state field and its type in a batch."""
+def info_columns(game: Game) -> list[tuple[str, str, np.dtype]]:
+    """The keys of `info`, each with its state field and its type in a batch."""
+    fields = {"score": "score", "level_seed": "level_seed", **game.info}
     success = [("is_success", "success", np.dtype(bool))] if game.has_success else []
-    return [*((key, field, np.dtype(np.int64)) for key, field in game.info.items()), *success]
+    return [(key, field, np.dtype(np.int64)) for key, field in fields.items()] + success
 
 
 def _report_function(game: Game, count: int) -> Callable[..., None]:
-    """Writes the first `count` of `extra_info`. Numba reads a field only by a name that is a constant."""
+    """Writes the first `count` of `info_columns`. Numba reads a field only by a name that is a constant."""
     if not count:
         return _report_nothing
     column = count - 1
-    report_earlier, field = _report_function(game, column), extra_info(game)[column][1]
+    report_earlier, field = _report_function(game, column), info_columns(game)[column][1]
 
-    def report(s: State, extras: tuple[np.ndarray, ...], row: int) -> None:
-        report_earlier(s, extras, row)
-        extras[column][row] = s[field]
+    def report(s: State, columns: tuple[np.ndarray, ...], row: int) -> None:
+        report_earlier(s, columns, row)
+        columns[column][row] = s[field]
 
     report.__qualname__ = f"report_{identifier(game.id)}_{column}"
     return compiled(report)
 
 
 @compiled
-def _report_nothing(s: State, extras: tuple[np.ndarray, ...], row: int) -> None:
+def _report_nothing(s: State, columns: tuple[np.ndarray, ...], row: int) -> None:
     pass
 
 
@@ -185,7 +186,7 @@ class Kernels:
         return self._compile(observe_stacks, ROWS, INDEX, array(np.uint8, 3), array(np.float32, 3))
 
     @functools.cached_property
-    def step_one(self) -> Callable[..., tuple[float, bool, bool, int]]:
+    def step_one(self) -> Callable[..., tuple[float, bool, bool]]:
         """Steps the first environment. Returning scalars is cheaper than filling arrays of one."""
         advance, observe = self._advance, self._game.observe
 
@@ -196,13 +197,13 @@ class Kernels:
             action: int,
             rivals: np.ndarray,
             out: np.ndarray,
-        ) -> tuple[float, bool, bool, int]:
+        ) -> tuple[float, bool, bool]:
             s = states[0]
             reward = 0.0
             if not (s.terminated | s.truncated):
                 reward = advance(s, settings, read_controls(table, action), rivals, 0)
             observe(s, 0, out)
-            return float(reward), bool(s.terminated), bool(s.truncated), int(s.score)
+            return float(reward), bool(s.terminated), bool(s.truncated)
 
         return self._compile(step_one, SETTINGS, CONTROLS, INDEX, RIVALS, array(np.float32), nogil=False)
 
@@ -210,8 +211,8 @@ class Kernels:
     def step(self) -> Callable[..., int]:
         """Steps environments `first` to `last`. Returns how many ended, or BAD_ACTION before any work."""
         advance, reset, observe = self._advance, self._game.reset, self._game.observe
-        extra_types = [array(kind) for _, _, kind in extra_info(self._game)]
-        report = _report_function(self._game, len(extra_types))
+        column_types = [array(kind) for _, _, kind in info_columns(self._game)]
+        report = _report_function(self._game, len(column_types))
 
         def step(
             states: np.ndarray,
@@ -225,9 +226,7 @@ class Kernels:
             rewards: np.ndarray,
             terminated: np.ndarray,
             truncated: np.ndarray,
-            scores: np.ndarray,
-            level_seeds: np.ndarray,
-            extras: tuple[np.ndarray, ...],
+            columns: tuple[np.ndarray, ...],
             first: int,
             last: int,
         ) -> int:
@@ -247,16 +246,15 @@ class Kernels:
                     start_episode(s, levels[row])
                     reset(s)
                 over, cut_short = s.terminated, s.truncated
-                rewards[row], scores[row], terminated[row], truncated[row] = reward, s.score, over, cut_short
-                level_seeds[row] = s.level_seed
-                report(s, extras, row)
+                rewards[row], terminated[row], truncated[row] = reward, over, cut_short
+                report(s, columns, row)
                 ended += int(over | cut_short)
                 observe(s, 0, out[row])
             return ended
 
         inputs = (SETTINGS, LEVEL_RANGES, numba.boolean, CONTROLS, ACTIONS, RIVALS)
-        outputs = (OBSERVATIONS, *map(array, (np.float64, np.bool_, np.bool_, np.int64, np.uint64)))
-        return self._compile(step, *inputs, *outputs, numba.types.Tuple(extra_types), INDEX, INDEX)
+        outputs = (OBSERVATIONS, array(np.float64), array(np.bool_), array(np.bool_))
+        return self._compile(step, *inputs, *outputs, numba.types.Tuple(column_types), INDEX, INDEX)
 
 
 kernels_for = functools.cache(Kernels)

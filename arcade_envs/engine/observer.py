@@ -1,5 +1,10 @@
 """Turning states into observations of the chosen type."""
 
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -8,6 +13,19 @@ from arcade_envs.engine.kernels import kernels_for
 from arcade_envs.engine.options import Options, observation_shape
 
 NEVER = 3**40  # a moment far from that of any likely seed
+BLOCK_BYTES = 2**14
+
+
+def new_arrays(shape: tuple[int, ...], dtype: Any, make: Any = np.empty) -> Iterator[np.ndarray]:
+    """Arrays without end, no two of which share memory.
+
+    Allocating is most of a small step's work, so small arrays are rows of a block. This is no generator,
+    since Ctrl-C would end one for good.
+    """
+    rows = min(BLOCK_BYTES // (math.prod(shape) * np.dtype(dtype).itemsize), 256)
+    if rows < 4:
+        return itertools.starmap(make, itertools.repeat((shape, np.dtype(dtype))))
+    return itertools.chain.from_iterable(itertools.starmap(make, itertools.repeat(((rows, *shape), dtype))))
 
 
 class Observer:

@@ -13,6 +13,7 @@ from arcade_envs.engine.kernels import LEVEL_RANGE
 from arcade_envs.engine.options import INTEGER_RANGES, OPTION_NAMES, Options
 
 CHANGEABLE = ("difficulty", "params", "start_level", "num_levels")
+LIKELY_LEVELS = 2**63 - 2**32  # all but one in two billion of the levels that `num_levels=0` draws from
 _NAMES = (*OPTION_NAMES, "autoreset_mode", "reset_mask")
 
 
@@ -24,6 +25,8 @@ class Upcoming:
         self.levels = np.zeros(len(states), LEVEL_RANGE)
         self.ranges: dict[str, np.ndarray] = {}
         """Each environment's low and high end of a parameter. Where they are equal, nothing is drawn."""
+        self.huge_levels = False
+        """Whether level seeds may not fit in an int64, which Gymnasium's batches put plain integers into."""
         self.change(np.arange(len(states)), {name: getattr(options, name) for name in CHANGEABLE})
 
     def change(self, rows: np.ndarray, changes: Mapping[str, Any]) -> None:
@@ -39,6 +42,9 @@ class Upcoming:
                 self.ranges.setdefault(name, np.zeros((len(self._states), 2)))[rows] = ends
         for name, values in levels.items():
             self.levels[name][rows] = values
+        if levels:
+            first, count = self.levels["start_level"][rows], self.levels["num_levels"][rows]
+            self.huge_levels |= bool((first > 2**63 - np.where(count, count, LIKELY_LEVELS)).any())
 
     def change_at_reset(self, rows: np.ndarray, options: Mapping[str, Any]) -> None:
         """Take `reset`'s options, which may hold a value for each environment of the whole batch."""
@@ -64,8 +70,8 @@ class Upcoming:
                 raise ValueError(f"{name} cannot change once an environment is made: pass it when making one")
         elif any(name == param.name for param in self._game.params):
             raise ValueError(f"{name} is a parameter: set it with params={{{name!r}: ...}}")
-        elif name == "level_seed":
-            raise ValueError("level_seed cannot be set: choose a level with start_level and num_levels=1")
+        elif name in ("level", "level_seed"):
+            raise ValueError(f"{name} cannot be set: set difficulty, or start_level with num_levels=1")
         elif difflib.get_close_matches(str(name), _NAMES, cutoff=0.8):
             check_names("option", [name], _NAMES)
 

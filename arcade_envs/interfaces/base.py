@@ -13,6 +13,18 @@ from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.interfaces.screen import Screen
 
 
+class _Params(dict[str, Any]):
+    """A copy of the overrides, where a change would be lost."""
+
+    def __setitem__(self, *_: Any, **__: Any) -> None:
+        raise TypeError("params cannot be changed in place: call configure(params={...})")
+
+    update = __delitem__ = __setitem__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
 class Adapter:
     """`indices` pick environments from a batch: None for all, an index, a list of them or a boolean mask.
 
@@ -21,11 +33,19 @@ class Adapter:
 
     metadata: dict[str, Any]
     _batched = False
+    _param_names: tuple[str, ...] = ()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """`env.gravity = 0.3` changes CartPole, so here it must not pass in silence."""
+        if name in self._param_names:
+            self.engine.upcoming.refuse_if_ours(name, value)
+        object.__setattr__(self, name, value)
 
     def _start_engine(self, game: str, count: int, options: Mapping[str, Any]) -> None:
         self.engine = Engine(load_game(game), count, Options.parse(options))
         self.metadata = self.engine.options.metadata
         self.screen = Screen(self.engine, self)
+        self._param_names = tuple(param.name for param in self.game.params if not hasattr(self, param.name))
 
     @property
     def step_limit(self) -> int:
@@ -84,11 +104,10 @@ class Adapter:
         if name == "opponent":
             pilots = self.engine.rivals.agents
             return next((pilot.agent for pilot in pilots if row in pilot.rows[pilot.seated]), None)
-        return (
-            self.engine.upcoming.value(name, row)
-            if name in CHANGEABLE
-            else getattr(self.engine.options, name)
-        )
+        if name not in CHANGEABLE:
+            return getattr(self.engine.options, name)
+        value = self.engine.upcoming.value(name, row)
+        return _Params(value) if name == "params" else value
 
     def _set_option(self, name: str, value: Any, indices: Any = None) -> None:
         engine = self.engine
@@ -123,7 +142,7 @@ class Adapter:
 def _option_attribute(name: str) -> property:
     def get(self: Adapter) -> Any:
         if self._batched and name in (*CHANGEABLE, "opponent"):
-            return [self._option(name, row) for row in range(self.engine.count)]
+            return tuple(self._option(name, row) for row in range(self.engine.count))
         return self._option(name, 0)
 
     return property(get, lambda self, value: self._set_option(name, value))

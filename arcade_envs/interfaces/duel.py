@@ -58,9 +58,7 @@ class ParallelDuel(Adapter, ParallelEnv):
             raise ValueError(f"step needs an action for each of {FIRST} and {SECOND}")
         table, row = self.engine.actions.read_one(actions[SECOND])
         try:
-            seen, reward, terminated, truncated, _ = self.engine.step_one(
-                actions[FIRST], table[row : row + 1]
-            )
+            seen, reward, terminated, truncated = self.engine.step_one(actions[FIRST], table[row : row + 1])
             if terminated or truncated:
                 self.agents = []
             observations = {FIRST: seen, SECOND: self.engine.observe(1)[0]}
@@ -110,13 +108,6 @@ class TurnDuel(parallel_to_aec_wrapper):
         super().__init__(env)
         self.metadata = env.metadata  # shared, so that the window sees a change of render_fps
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.env, name) if name in OPTION_NAMES else object.__getattribute__(self, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Options belong to the game underneath."""
-        object.__setattr__(self.env if name in OPTION_NAMES else self, name, value)
-
     def step(self, action: Any) -> None:
         self.env.engine.check_running("step")
         if self.env.agents:
@@ -138,3 +129,11 @@ class TurnDuel(parallel_to_aec_wrapper):
         self.infos = self.env.infos()
         self.terminations = dict.fromkeys(PLAYERS, bool(restored.terminated))
         self.truncations = dict.fromkeys(PLAYERS, bool(restored.truncated))
+
+
+def _forwarded(name: str) -> property:
+    return property(lambda self: getattr(self.env, name), lambda self, value: setattr(self.env, name, value))
+
+
+for _name in OPTION_NAMES:  # they belong to the game underneath
+    setattr(TurnDuel, _name, _forwarded(_name))

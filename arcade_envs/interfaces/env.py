@@ -1,9 +1,11 @@
 """One game as a Gymnasium environment."""
 
+import dataclasses
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import State
@@ -17,6 +19,7 @@ StepResult = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
 
 class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
     metadata = Options().metadata
+    _spec: EnvSpec | None = None
 
     def __init__(self, game: str, **options: Any) -> None:
         if "num_threads" in options:
@@ -25,6 +28,15 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
         self.observation_space = self.engine.observer.make_space()
         self.action_space = labelled_action_space(self.engine)
         self._ended = False
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """`make` sets it. Wrappers read the step limit there, though no `TimeLimit` enforces it."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.step_limit)
 
     @property
     def state(self) -> State:
@@ -43,7 +55,7 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
 
     def step(self, action: Any) -> StepResult:
         engine = self.engine
-        observation, reward, terminated, truncated, _ = engine.step_one(action)
+        observation, reward, terminated, truncated = engine.step_one(action)
         if terminated or truncated:
             self._note_end()
         return observation, reward, terminated, truncated, engine.info_of_one()
@@ -52,7 +64,7 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
         """Step a two-seat game with both seats' actions. The result is the first seat's."""
         check_seat(self.game, 1)
         table, row = self.engine.actions.read_one(rival_action)
-        observation, reward, terminated, truncated, _ = self.engine.step_one(action, table[row : row + 1])
+        observation, reward, terminated, truncated = self.engine.step_one(action, table[row : row + 1])
         if terminated or truncated:
             self._note_end()
         return observation, reward, terminated, truncated, self.engine.info_of_one()

@@ -9,42 +9,51 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from arcade_envs.engine.batch import FLOAT32
 from arcade_envs.engine.options import OPTION_NAMES
 from arcade_envs.engine.seeding import stream_seeds
 from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
 
+FLOAT32, UINT64 = np.dtype(np.float32), np.dtype(np.uint64)
+FEW = 32  # environments, up to which writing every value is faster than finding those that changed
 _PER_ENVIRONMENT_METHODS = ("configure", "set_opponent", "clone_state", "restore_state")
+
+
+def _values(column: np.ndarray) -> Any:
+    """Indexing the result gives numbers of the type that a single environment's `info` has."""
+    return column if column.dtype is UINT64 else column.data
 
 
 class _InfoList:
     """A dict for each environment. Values seldom change, and copying a dict is faster than building one."""
 
-    def __init__(self, count: int, constants: dict[str, Any]) -> None:
-        self._dicts = [dict(constants) for _ in range(count)]
-        self._shown: dict[str, np.ndarray] = {}
+    def __init__(self, count: int, keys: list[str]) -> None:
+        self._dicts = [{**dict.fromkeys(keys), "TimeLimit.truncated": False} for _ in range(count)]
+        self._keys = list(enumerate(keys))
+        self._shown = [b""] * len(keys)
 
-    def of(self, columns: dict[str, np.ndarray]) -> list[dict[str, Any]]:
-        dicts, shown, self._shown = self._dicts, self._shown, {}  # after an interrupt, all is written again
-        for key, column in columns.items():
-            if shown and column.tobytes() == shown[key].tobytes():
-                continue
-            rows = (column != shown[key]).nonzero()[0] if shown else np.arange(len(column))
-            values = column[rows]
-            for row, value in zip(
-                rows.tolist(), values if key == "level_seed" else values.tolist(), strict=False
-            ):
-                dicts[row][key] = value
-        self._shown = columns
-        return list(map(dict.copy, dicts))
+    def of(self, columns: tuple[np.ndarray, ...]) -> list[dict[str, Any]]:
+        dicts, shown = self._dicts, self._shown
+        for at, key in self._keys:
+            column, before = columns[at], shown[at]
+            if (now := column.tobytes()) != before:
+                shown[at] = b""  # after an interrupt, all is written again
+                rows: Any = range(len(dicts))
+                if before and len(dicts) > FEW:
+                    rows = (column != np.frombuffer(before, column.dtype)).nonzero()[0].tolist()
+                values = _values(column)
+                for row in rows:
+                    dicts[row][key] = values[row]
+                shown[at] = now
+        return [*map(dict.copy, dicts)]
 
 
 class ArcadeVecEnv(Adapter, VecEnv):
     """Reports `info["episode"]` as `Monitor` does, with the game's score added."""
 
     _batched = True
+    __setattr__: Any = object.__setattr__  # a step sets an attribute, and `set_attr` has its own check
 
     def __init__(self, game: str, n_envs: int = 1, **options: Any) -> None:
         self._start_engine(game, n_envs, options)
@@ -53,13 +62,14 @@ class ArcadeVecEnv(Adapter, VecEnv):
         self.metadata = self.engine.options.metadata
         self._started = time.time()
         self._actions: Any = None
-        self._infos = _InfoList(self.num_envs, {"TimeLimit.truncated": False})
+        self._infos = _InfoList(self.num_envs, self.engine.info_keys)
         self._first_info: dict[str, np.ndarray] = {}
 
     @property
     def reset_infos(self) -> list[dict[str, Any]]:
         """Each environment's info from the start of its episode. Few read it, so it is built on request."""
-        return _InfoList(self.num_envs, {}).of(self._first_info)
+        columns = {key: _values(column) for key, column in self._first_info.items()}
+        return [{key: column[row] for key, column in columns.items()} for row in range(self.num_envs)]
 
     @reset_infos.setter
     def reset_infos(self, _: Any) -> None:
@@ -88,17 +98,18 @@ class ArcadeVecEnv(Adapter, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        engine, columns = self.engine, {}  # type: ignore[var-annotated]
+        engine = self.engine
         try:
-            observations, rewards, terminated, truncated, ended = engine.step_into(
-                columns, self._actions, False
+            observations, rewards, terminated, truncated, columns, ended = engine.advance(
+                self._actions, False
             )
             infos, dones = self._infos.of(columns), terminated | truncated if ended else terminated
             if ended:
                 rows = dones.nonzero()[0]
                 self._report_episodes(rows, observations, infos)
                 engine.restart(rows, observations)
-                self._note_starts(rows)
+                for key, column in self._first_info.items():
+                    column[rows] = engine.info_fields[key][rows]
         except BaseException:
             engine.settle(restart=True)
             raise
@@ -120,10 +131,6 @@ class ArcadeVecEnv(Adapter, VecEnv):
             info["terminal_observation"] = final
             info["TimeLimit.truncated"] = not terminated
             info["episode"] = {"r": reward, "l": steps, "t": seconds, "score": info["score"]}
-
-    def _note_starts(self, rows: np.ndarray) -> None:
-        for key, column in self._first_info.items():
-            column[rows] = self.engine.info_fields[key][rows]
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         return self.screen.render() or [None] * self.num_envs

@@ -12,7 +12,6 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from arcade_envs.core.checks import check_choice
-from arcade_envs.engine.kernels import extra_info
 from arcade_envs.engine.seeding import Seeds
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
@@ -38,8 +37,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._resets_next_step = self.autoreset_mode is AutoresetMode.NEXT_STEP
         self._resets_same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
-        self._everyone = np.ones(self.num_envs, bool)
-        self._extra_masks = [f"_{key}" for key, _, _ in extra_info(self.game)]
+        self._other_keys = [(at, key, f"_{key}") for at, key in enumerate(self.engine.info_keys)][2:]
         self._awaiting_reset = False
 
     @property
@@ -51,6 +49,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         self._np_random, self._np_random_seed = generator, -1
         # Autoresets follow it too. They draw on a copy, so that it gives a later `reset` the same seed.
         self.engine.states["engine_rng"] = copy.deepcopy(generator).integers(2**63, size=self.num_envs)
+        self.engine.seeded = True
 
     @functools.cached_property
     def observation_space(self) -> Any:  # type: ignore[override]
@@ -75,14 +74,18 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if self._awaiting_reset:
             self._check_all_reset()
-        everyone = self._everyone
-        info = {"_score": everyone.copy(), "_level_seed": everyone.copy()}
-        for key in self._extra_masks:
-            info[key] = everyone.copy()
+        engine = self.engine
         try:
-            observations, rewards, terminated, truncated, ended = self.engine.step_into(
-                info, actions, self._resets_next_step
+            observations, rewards, terminated, truncated, columns, ended = engine.advance(
+                actions, self._resets_next_step
             )
+            masks = engine.new_masks
+            info = {
+                "score": columns[0], "_score": next(masks),
+                "level_seed": columns[1], "_level_seed": next(masks),
+            }  # fmt: skip
+            for at, key, mask_key in self._other_keys:
+                info[key], info[mask_key] = columns[at], next(masks)
             if ended and not self._resets_next_step:
                 if self._resets_same_step:
                     self._reset_ended(observations, terminated | truncated, info)
@@ -90,7 +93,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
                     self._awaiting_reset = True
         except BaseException:
             self._awaiting_reset = self._mode is AutoresetMode.DISABLED
-            self.engine.settle(restart=self._resets_same_step)
+            engine.settle(restart=self._resets_same_step)
             raise
         return observations, rewards, terminated, truncated, info
 
@@ -109,7 +112,7 @@ class ArcadeVectorEnv(Adapter, VectorEnv):
         self._shut_down()
 
     def _reset_mask(self, options: Mapping[str, Any]) -> np.ndarray:
-        mask = np.array(options.get("reset_mask", self._everyone))
+        mask = np.array(options.get("reset_mask", next(self.engine.new_masks)))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
             raise ValueError(
                 f"reset_mask must be {self.num_envs} booleans, not {mask.dtype} of shape {mask.shape}"

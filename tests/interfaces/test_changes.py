@@ -71,6 +71,21 @@ def test_what_cannot_change_is_refused_by_name(name, value):
             attempt()
 
 
+@pytest.mark.parametrize(
+    "build", [lambda: gym.make(SPACEWAR), lambda: gym.make_vec(SPACEWAR, 2), spacewar_v0.env]
+)
+def test_a_parameter_set_as_in_cartpole_is_refused(build):
+    with pytest.raises(ValueError, match="thrust is a parameter"):
+        build().unwrapped.thrust = 0.05
+
+
+def test_settings_cannot_be_changed_in_place():
+    with pytest.raises(TypeError, match="configure"):
+        gym.make(FLAPPY).params["gravity"] = 0.3
+    with pytest.raises(TypeError):
+        gym.make_vec(FLAPPY, 2).difficulty[0] = 3
+
+
 def test_the_render_mode_can_be_set_later():
     env = gym.make(FLAPPY)
     env.reset()

@@ -58,6 +58,13 @@ def test_an_assigned_generator_decides_the_episodes_until_the_next_seed(build):
     assert_same(rollout(used, 7), rollout(build(), 7))
 
 
+def test_rows_that_a_list_of_seeds_leaves_out_follow_an_assigned_generator():
+    batches = [gym.make_vec(ID, 2) for _ in range(2)]
+    for envs in batches:
+        envs.np_random = np.random.default_rng(7)
+    assert_same(*(envs.reset(seed=[3, None]) for envs in batches))
+
+
 def test_autoresets_follow_an_assigned_generator():
     batches = [gym.make_vec(ID, 2, **SHORT) for _ in range(2)]
     for envs in batches:

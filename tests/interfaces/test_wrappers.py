@@ -1,5 +1,6 @@
 """The libraries' recorders and common wrappers work over the native batch."""
 
+import json
 import subprocess
 
 import gymnasium as gym
@@ -131,9 +132,40 @@ def test_monitor_finds_is_success_under_a_step_limit():
     assert rollout(env, 2)[2][4]["episode"]["is_success"] is False
 
 
-@pytest.mark.parametrize(("options", "limit"), [({}, 4500), ({"frameskip": 7}, 2572)])
+@pytest.mark.parametrize(
+    ("options", "limit"), [({}, 4500), ({"frameskip": 1}, 18000), ({"max_episode_steps": 9}, 9)]
+)
 def test_the_step_limit_makes_observations_aware_of_time(options, limit):
     env = gym.make(ID, **options)
-    assert (
-        gym.wrappers.TimeAwareObservation(gym.wrappers.TimeLimit(env, env.step_limit)).max_timesteps == limit
-    )
+    for each in (env, Monitor(env), gym.make(env.spec)):
+        assert gym.wrappers.TimeAwareObservation(each).max_timesteps == limit
+
+
+def test_info_is_plain_enough_for_json():
+    env, venv = gym.make("Arcade/Collector-v0"), make_vec_env("Arcade/Breakout-v0", 2)
+    venv.reset()
+    infos = [env.reset()[1], env.step(0)[4], *venv.reset_infos, *venv.step(np.zeros(2, int))[3]]
+    assert_same(json.loads(json.dumps(infos)), infos)
+
+
+@pytest.mark.parametrize("start_level", [200, 2**62, 2**64 - 1])
+def test_every_level_seed_fits_in_a_batch(start_level):
+    native, singles = (gym.make_vec(ID, 8, mode, start_level=start_level) for mode in (None, "sync"))
+    played = rollout(native, 2)
+    assert_same(played, rollout(singles, 2))
+    other = gym.make_vec(ID, 8)
+    other.restore_state(native.clone_state())
+    for info in (played[0][1], played[2][4], other.step(np.zeros(8, int))[4]):
+        assert info["level_seed"].tolist() == native.engine.states["level_seed"].tolist()
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_results_are_the_callers_own_however_long_they_are_kept(count):
+    spoiled, kept = gym.make_vec(ID, count), gym.make_vec(ID, count)
+    expected = rollout(kept, 600)[1:]
+    spoiled.reset(seed=0)
+    for actions, step in zip(actions_for(kept.single_action_space, 600, count), expected, strict=True):
+        *arrays, info = result = spoiled.step(actions)
+        assert_same(result, step)
+        for array in (*arrays, *info.values()):
+            array.fill(0)
