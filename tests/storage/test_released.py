@@ -113,6 +113,11 @@ def test_a_released_result_is_not_taken_for_an_edited_game(files):
     assert [len(list(finished([each], files / "sweep" / "jobs"))) for each in asked] == [1, 0, 1]
 
 
+def test_a_released_result_is_not_taken_for_the_budget_that_its_run_was_extended_to(files):
+    train("collector", steps=1024, out=files / "sweep" / "jobs" / next(iter(EXPECTED["sweep"])), resume=True)
+    assert not list(finished(released_sweep(steps=1024), files / "sweep" / "jobs"))
+
+
 def test_seeds_that_trained_with_other_defaults_are_not_pooled(files):
     path = files / "sweep" / "jobs" / next(iter(EXPECTED["sweep"])) / "settings.json"
     path.write_text(path.read_text().replace('"gamma": 0.98', '"gamma": 0.5'))

@@ -70,7 +70,7 @@ def _as_released(job: Job, folder: Path) -> Job | None:
         return None
     chosen = {*re.findall(r"--set '?(\w+)=", old.settings.command), *job.hyperparameters}
     ours, theirs = ([each.course, *map(each.settings.recipe.get, chosen)] for each in (job, old))
-    if ours != theirs:
+    if ours != theirs or "--resume" in old.settings.command:  # its scores are from before it was extended
         return None
     with contextlib.suppress(ValueError, OSError):  # `_read` reports a damaged result
         scores = RESULT_FORMAT.read(
