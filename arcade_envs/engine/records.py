@@ -17,13 +17,9 @@ SOUND = -1
 SET_BEFORE_RESET = ("engine_rng", "next_difficulty", "next_params", "overridden")
 BYTE = np.dtype(np.uint8)
 RUN = record(
-    *(
-        (name, "u8") for name in ("type", "start", "stride", "count")
-    ),  # its place in RANGED_TYPES, then in values of it
-    ("low", "f8"),
-    ("high", "f8"),
+    ("type", "u8"), ("start", "u8"), ("stride", "u8"), ("count", "u8"), ("low", "f8"), ("high", "f8")
 )
-"""Evenly spaced values in a record, and the range that they must be in."""
+"""Evenly spaced values in a record, of one of `RANGED_TYPES`, and the range that they must be in."""
 
 
 class Field(NamedTuple):
@@ -43,9 +39,7 @@ def checked_records(game: Game, layout: str, records: np.ndarray) -> np.ndarray:
     """`records`, a row of bytes for each environment, ready for the kernels. Unfit ones are refused."""
     former = None if layout == layout_of(game) else _former_state(game, layout)
     state = former.dtype if former else game.state
-    if not (
-        isinstance(records, np.ndarray) and records.dtype == BYTE and records.shape[1:] == (state.itemsize,)
-    ):
+    if not isinstance(records, np.ndarray) or (records.dtype, records.shape[1:]) != (BYTE, (state.itemsize,)):
         raise ValueError(f"this {game.id} state is damaged: it should be rows of {state.itemsize:,} bytes")
     records = np.ascontiguousarray(records)
     if former:
@@ -171,7 +165,7 @@ def _first_flaw(records: np.ndarray, runs: np.ndarray, events: np.ndarray) -> tu
         data = records[row]
         for number in range(len(runs)):
             run = runs[number]
-            if run.type == 0:
+            if run.type == 0:  # in the order of RANGED_TYPES
                 index = _first_outside(data.view(np.float64), run)
             elif run.type == 1:
                 index = _first_outside(data.view(np.int32), run)

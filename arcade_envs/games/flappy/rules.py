@@ -68,9 +68,9 @@ def tick(s: State, controls: Controls) -> float:
     if pressed > s.fire_held:  # pressed now, and not on the frame before
         flap(s)
     s.fire_held = pressed
-    fall(s)
     if s.frame == s.pipes_made * s.params.pipe_interval:
         add_pipe(s)
+    fall(s)
 
     left = pipe_x(s, s.score)
     if left >= BIRD_X + BIRD_RADIUS and s.y + BIRD_RADIUS < GROUND_Y:  # as on most frames
@@ -103,8 +103,14 @@ def fall(s: State) -> None:
 
 
 @compiled
+def slot(pipe: int) -> int:
+    """Where in the ring the numbered pipe pair is kept."""
+    return abs(int(pipe)) % MAX_PIPES  # abs() spares the code for negative indices
+
+
+@compiled
 def add_pipe(s: State) -> None:
-    s.opening_tops[s.pipes_made % MAX_PIPES] = OPENING_STEP * randint(s, 1, OPENING_STEPS)
+    s.opening_tops[slot(s.pipes_made)] = OPENING_STEP * randint(s, 1, OPENING_STEPS)
     s.pipes_made += 1
 
 
@@ -116,7 +122,7 @@ def pipe_x(s: State, pipe: int) -> float:
 
 @compiled
 def opening_top(s: State, pipe: int) -> float:
-    return float(s.opening_tops[abs(pipe) % MAX_PIPES])  # abs() spares the code for negative indices
+    return float(s.opening_tops[slot(pipe)])
 
 
 @compiled

@@ -118,7 +118,7 @@ def tick(s: State, controls: Controls, rival: Controls) -> float:
             s.terminated = True
             s.score += 1 if seat else -1
             note_at(s, Event.DEATH, s.ships[seat], seat)
-    return float(s.score)
+    return float(s.score) if s.terminated else 0.0
 
 
 @compiled
