@@ -1,5 +1,6 @@
 """The `arcade-envs` command."""
 
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -51,6 +52,8 @@ for _name, _path in COMMANDS.items():
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the output's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="arcade-envs")
     except (ValueError, OSError, MemoryError, MissingExtraError) as error:
