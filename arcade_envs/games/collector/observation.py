@@ -28,6 +28,7 @@ VALUE_SCALE = float(abs(VALUES).max())
 POINTS_SCALE = 200
 LANES, LANE_WIDTH = 16, 30.0  # px
 LANE_HORIZON = 120.0  # frames
+WORTHS = VALUES * (1 / VALUE_SCALE)
 WEIGHTS = abs(VALUES).astype(float)
 LANE_SCALE = 2 * VALUE_SCALE
 
@@ -75,10 +76,10 @@ def observe(s: State, seat: int, out: Observation) -> None:
         bad = item.kind == BAD_KIND
         dx = shortest_way(item.x - s.x)
         add_to_lanes(item, dx, BAD_LANES if bad else GOOD_LANES, out)
-        slot = next_bad if bad else next_good
+        slot = max(next_bad if bad else next_good, 0)  # max() spares the code for negative indices
         if item.y < FEET_Y and slot < (SEEN if bad else GOOD_SEEN):
             next_good, next_bad = next_good + (not bad), next_bad + bad
-            out[VALUE + slot] = VALUES[item.kind] * (1 / VALUE_SCALE)
+            out[VALUE + slot] = WORTHS[item.kind]
             out[DX + slot] = dx * (1 / DX_SCALE)
             out[DROP + slot] = (item.y + SIZES[item.kind]) * (1 / Y_SCALE)
             out[SPEED + slot] = float(item.speed) * (1 / SPEED_SCALE)

@@ -127,8 +127,10 @@ def move_player(s: State, controls: Controls) -> None:
     vx = s.vx + controls.x * s.params.acceleration
     vy = s.vy + s.params.gravity
     s.x += vx
-    if not 0 <= s.x <= WIDTH:
-        s.x -= math.copysign(WIDTH, vx)
+    if s.x < 0:
+        s.x += WIDTH
+    elif s.x > WIDTH:
+        s.x -= WIDTH
     s.y = min(s.y + vy, FLOOR_Y)
     # A coasting speed is cut off before it decays into subnormal numbers, which are very slow.
     friction = s.params.friction
