@@ -1,6 +1,7 @@
 """A Stable-Baselines3 model is played as it was trained, or refused by name."""
 
 import collections
+import copy
 import functools
 import json
 import pickle
@@ -11,10 +12,13 @@ import pytest
 import torch
 import yaml
 from gymnasium import wrappers
-from sb3_contrib import RecurrentPPO
+from sb3_contrib import ARS, MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import A2C, DQN
 from stable_baselines3.common import vec_env
+from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from arcade_agents import evaluate, export_agent, load
 from arcade_envs import load_game
@@ -92,6 +96,7 @@ class Twice(gym.Wrapper):
 ENVIRONMENTS = {
     "make": single,
     "own task": lambda: single(difficulty=2, params={"fall_scale": 3.0}),
+    "time limit": lambda: single(max_episode_steps=20),
     "native stack": lambda: single(frame_stack=3),
     "stack, then normalise": lambda: vec_env.VecNormalize(vec_env.VecFrameStack(batch(), 3)),
     "normalise, then stack": lambda: vec_env.VecFrameStack(vec_env.VecNormalize(batch(), clip_obs=1), 3),
@@ -139,6 +144,30 @@ def test_a_reloaded_model_asks_for_its_wrappers(trained_behind, given, tmp_path)
     assert scores_of(reloaded, wrappers=given) == scores_in_own_env(model)
 
 
+def test_given_wrappers_leave_the_models_other_wrappers_in_place():
+    model = lively(A2C, ENVIRONMENTS["same space"]())
+    assert scores_of(model, wrappers=[Bonus]) == scores_in_own_env(model)
+
+
+def test_a_noisy_wrapper_repeats_from_the_seed():
+    def noisy(env):
+        return wrappers.TransformObservation(env, lambda seen: seen + np.random.rand(), None)  # noqa: NPY002
+
+    model = lively(A2C, single())
+    assert scores_of(model, wrappers=noisy) == scores_of(model, wrappers=noisy) != scores_of(model)
+
+
+def test_a_model_that_learned_with_masks_plays_only_with_them():
+    def masked(env):
+        return ActionMasker(env, lambda _: np.arange(6) == 0)
+
+    model = lively(MaskablePPO, masked(single()), n_steps=8, batch_size=8, n_epochs=1)
+    with pytest.raises(ValueError, match="action masks"):
+        scores_of(model)
+    idle = type("Idle", (), {"predict": lambda self, seen: np.zeros(len(seen), int)})()
+    assert scores_of(model, wrappers=masked) == scores_of(idle, **OPTIONS)
+
+
 def test_given_wrappers_may_end_episodes_and_change_rewards():
     given = [functools.partial(wrappers.TimeLimit, max_episode_steps=5), Bonus]
     result = evaluate(load("scripted", ID), ID, 2, wrappers=given)
@@ -173,6 +202,9 @@ def test_a_zip_with_no_label_is_asked_for_what_it_cannot_tell(command, tmp_path)
     assert (code, "frameskip or the obs_type" in printed) == (1, True)
     printed = command(*words, "--option", "frameskip=60", "--option", "obs_type=grayscale")[1]
     assert json.loads(printed)["results"][0]["options"] == view | OPTIONS
+    model.options = view | OPTIONS
+    model.save(tmp_path / "told.zip")
+    assert load(tmp_path / "told.zip", ID, trusted=True).options == view | OPTIONS
 
 
 @pytest.mark.parametrize("algorithm", [A2C, DQN])
@@ -187,7 +219,29 @@ def test_a_zip_from_behind_a_normaliser_is_refused_whatever_its_values(algorithm
         with pytest.raises(ValueError, match="normalised observations"):
             attempt()
     model.get_vec_normalize_env().save(tmp_path / "vecnormalize.pkl")
-    assert scores_of(load(tmp_path, trusted=True)) == scores_in_own_env(model)
+    for source in (tmp_path, tmp_path / "model.zip"):
+        assert scores_of(load(source, trusted=True)) == scores_in_own_env(model)
+
+
+def test_fresh_statistics_and_other_wrappers_do_not_stand_in_for_a_normaliser(tmp_path):
+    lively(DQN, vec_env.VecNormalize(batch()), buffer_size=16).save(tmp_path / "model.zip")
+    reloaded = DQN.load(tmp_path / "model.zip", device="cpu")
+    for given in (vec_env.VecNormalize, vec_env.VecMonitor):
+        with pytest.raises(ValueError, match="normalised observations"):
+            scores_of(reloaded, wrappers=given)
+
+
+@pytest.mark.parametrize("wrap", [vec_env.VecCheckNan, vec_env.VecNormalize])
+@pytest.mark.parametrize("game", ["flappy", "collector"])
+def test_checkpoints_from_a_callback_open_with_their_own_statistics(game, wrap, tmp_path):
+    model = DQN("MlpPolicy", wrap(make_vec_env(game, 4, seed=0)), buffer_size=256, device="cpu")
+    model.learn(80, CheckpointCallback(10, tmp_path, save_vecnormalize=True))
+    first, last = (load(tmp_path / f"rl_model_{steps}_steps.zip", trusted=True).tensors for steps in (40, 80))
+    if wrap is vec_env.VecNormalize:
+        assert first["observation.mean"].tolist() != last["observation.mean"].tolist()
+        np.testing.assert_allclose(last["observation.mean"], model.env.obs_rms.mean, atol=1e-6)
+    else:
+        assert "observation.mean" not in last
 
 
 def test_a_normaliser_of_rewards_alone_is_not_missed(tmp_path):
@@ -212,7 +266,7 @@ def test_an_rl_zoo_folder_opens_when_trusted(labelled, tmp_path):
         load(folder)
     expected = scores_in_own_env(model)
     for source in (folder, folder / "best_model.zip"):
-        agent = pickle.loads(pickle.dumps(load(source, trusted=True)))
+        agent = copy.deepcopy(pickle.loads(pickle.dumps(load(source, trusted=True))))
         assert scores_of(agent) == watched_scores(agent) == expected
 
 
@@ -250,6 +304,28 @@ def test_an_export_that_would_act_otherwise_is_refused():
         export_agent(lively(A2C, vec_env.VecFrameStack(batch(), 2)), ID)
 
 
+def test_an_export_is_checked_even_if_the_model_has_one_favourite_action():
+    class Doubled(FlattenExtractor):
+        def forward(self, observations):
+            return 2 * super().forward(observations)
+
+    model = lively(A2C, single(), policy_kwargs={"features_extractor_class": Doubled})
+    model.policy.action_net.bias.data[0] = 30
+    with pytest.raises(ValueError, match="cannot hold"):
+        export_agent(model, ID)
+
+
+@pytest.mark.parametrize("algorithm", [A2C, ARS])
+def test_a_zip_that_only_torch_can_run_plays_and_pickles(algorithm, tmp_path):
+    network = {"policy_kwargs": {"activation_fn": lambda: torch.nn.LeakyReLU(0.2)}}
+    model = lively(algorithm, single(), **network, **({"n_delta": 1} if algorithm is ARS else {}))
+    model.save(tmp_path / "model.zip")
+    with pytest.raises(ValueError, match=r"slope=0\.2|ARSPolicy"):
+        export_agent(model, ID)
+    agent = pickle.loads(pickle.dumps(load(tmp_path / "model.zip", trusted=True)))
+    assert scores_of(agent) == scores_in_own_env(model)
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # torch's own, as its compiler is imported
 def test_a_compiled_policy_exports(tmp_path):
     model = lively(A2C, single(frame_stack=2))
@@ -263,5 +339,7 @@ def test_a_compiled_policy_exports(tmp_path):
 def test_sampled_play_repeats_from_the_seed(algorithm):
     model = algorithm("MlpPolicy", single(), device="cpu")
     model.exploration_rate = 0.5
+    exploration = model.action_space.np_random.bit_generator.state
     first, again, other = (scores_of(model, deterministic=False, seed=seed) for seed in (0, 0, 1))
     assert first == again != other
+    assert model.action_space.np_random.bit_generator.state == exploration

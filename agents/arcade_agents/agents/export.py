@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,8 @@ from torch import nn
 from arcade_agents.agents.agent_file import save_agent
 from arcade_agents.agents.network import Architecture, NetworkAgent, observation_scaling
 from arcade_envs import load_game
-from arcade_envs.engine.players.player import Player, as_trained, bare_player_for, player_for
-from arcade_envs.engine.players.wrappers import Wrapping, channels_first
+from arcade_envs.engine.players.player import Player, as_made
+from arcade_envs.engine.players.wrappers import Normalise, channels_first
 from arcade_envs.engine.task import Task
 
 ACTIVATION_NAMES = {
@@ -30,7 +29,7 @@ ACTIVATION_NAMES = {
     nn.SiLU: "silu",
 }
 CHECKED_OBSERVATIONS = 128
-TOLERANCE = 1e-3  # of the outputs' size; float32's rounding is a hundred times smaller
+TOLERANCE = 5e-3  # of the outputs' size. A normaliser can magnify float32's rounding to a tenth of this
 
 
 def export_agent(
@@ -46,12 +45,8 @@ def export_agent(
     Its task and any VecNormalize are read from the model's environment. For a model that has none, as after
     `PPO.load`, pass the `normalizer` that it trained behind. `options` override the task.
     """
-    told = as_trained(model, options or {})
-    if normalizer is None:
-        player = player_for(model, load_game(game), told)
-    else:
-        bare = bare_player_for(model, load_game(game), told)
-        player = replace(bare, wrapping=Wrapping((normalizer.normalize_obs,))).check_spaces()
+    told = options or {}
+    player = as_made(model, load_game(game), told).told(told).behind(normalizer).checked()
     agent = agent_from_player(player, normalizer or model.get_vec_normalize_env())
     if path is not None:
         save_agent(agent, path)
@@ -60,18 +55,16 @@ def export_agent(
 
 def agent_from_player(player: Player, normalizer: VecNormalize | None) -> NetworkAgent:
     """Refuses a player that the agent would not act like."""
-    portable = (channels_first, getattr(normalizer, "normalize_obs", None))
+    portable = (channels_first, Normalise(normalizer))
     if player.wrapping.levers or any(lens not in portable for lens in player.wrapping.lenses):
         raise ValueError(
             "agent files cannot hold wrappers, such as VecFrameStack, other than one VecNormalize. "
             "Train with the game's own options instead, such as frame_stack"
         )
-    whole = getattr(player.agent, "policy", player.agent)
-    policy = next(
-        (part for part in whole.modules() if isinstance(part, BasePolicy)), whole
-    )  # torch.compile wraps it
+    whole = getattr(player.agent, "policy", player.agent)  # which torch.compile may have wrapped
+    policy = next((part for part in whole.modules() if isinstance(part, BasePolicy)), whole)
     agent = agent_from_policy(policy, player.task.game, player.task.options, normalizer)
-    if not _acts_like(agent, player):
+    if not _acts_like(agent, player, policy):
         raise ValueError(
             f"agent files cannot hold this {type(policy).__name__}: "
             "its layers alone do not choose the actions that the model does"
@@ -79,7 +72,8 @@ def agent_from_player(player: Player, normalizer: VecNormalize | None) -> Networ
     return agent
 
 
-def _acts_like(agent: NetworkAgent, player: Player) -> bool:
+@torch.no_grad()
+def _acts_like(agent: NetworkAgent, player: Player, policy: Any) -> bool:
     rng, shape = np.random.default_rng(0), (CHECKED_OBSERVATIONS, *agent.observation_shape)
     seen: np.ndarray
     if agent.obs_type != "state":
@@ -89,11 +83,17 @@ def _acts_like(agent: NetworkAgent, player: Player) -> bool:
         if "observation.mean" in agent.tensors:
             seen = agent.tensors["observation.mean"] + 2 * seen / agent.tensors["observation.scale"]
     theirs = np.asarray(player.predict(seen)[0])
+    ours = agent.preferences(seen)
+    slack = TOLERANCE * np.abs(ours).max() + 1e-6
     if agent.task.parsed.continuous:
-        return np.allclose(agent.predict(seen)[0], theirs, atol=10 * TOLERANCE)
-    outputs = agent.preferences(seen)
-    shortfall = outputs.max(axis=1) - outputs[np.arange(len(seen)), theirs]  # a near tie may go either way
-    return bool(shortfall.max() <= TOLERANCE * np.abs(outputs).max())
+        return np.allclose(agent.predict(seen)[0], theirs, atol=slack)
+    # A young network may choose one action everywhere, so its preferences are compared too.
+    lensed = player.through_lenses(seen, [None] * len(player.wrapping.lenses), np.ones(len(seen), bool))
+    shown = policy.obs_to_tensor(lensed)[0]
+    is_dqn = isinstance(policy, DQNPolicy)
+    outputs = policy.q_net(shown) if is_dqn else policy.get_distribution(shown).distribution.logits
+    shortfall = ours.max(axis=1) - ours[np.arange(len(seen)), theirs]  # a near tie may go either way
+    return bool(max(shortfall.max(), np.ptp(ours - outputs.cpu().numpy(), axis=1).max()) <= slack)
 
 
 def agent_from_policy(
@@ -105,8 +105,11 @@ def agent_from_policy(
 ) -> NetworkAgent:
     parameters, head, strides = _portable_parameters(policy)
     tensors = {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
-    made = policy.activation_fn()
-    activation = next((name for kind, name in ACTIVATION_NAMES.items() if isinstance(made, kind)), None)
+    made, probe = policy.activation_fn(), torch.linspace(-8, 8, 17)  # LeakyReLU(0.2) is not LeakyReLU()
+    known = (
+        name for kind, name in ACTIVATION_NAMES.items() if torch.allclose(kind()(probe), made(probe.clone()))
+    )
+    activation = next(known, None)
     if activation is None:
         raise ValueError(
             f"agent files take the activations {', '.join(ACTIVATION_NAMES.values())}, not {made}"

@@ -1,25 +1,27 @@
 """Stable-Baselines3's zips and RL Zoo's folders. Everything here unpickles what it is given."""
 
 import contextlib
+import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 import yaml
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize, unwrap_vec_normalize
+from stable_baselines3.common.vec_env.base_vec_env import CloudpickleWrapper
 
 from arcade_agents.agents.agent import Agent
 from arcade_agents.agents.export import agent_from_player
 from arcade_envs import load_game
 from arcade_envs.engine.players import models
-from arcade_envs.engine.players.player import Player, as_trained, bare_player_for
-from arcade_envs.engine.players.wrappers import Wrapping, vec_lenses
+from arcade_envs.engine.players.player import Player, as_made
 from arcade_envs.sb3 import make_vec_env
 
 NORMALISER_NAMES = ("vecnormalize.pkl", "vec_normalize.pkl")
+ZOO_DEFAULTS = {"frameskip": 4, "obs_type": "state"}  # a run lists all options that differ
 
 
 class TorchAgent(Agent):
@@ -27,7 +29,11 @@ class TorchAgent(Agent):
 
     def __init__(self, player: Player) -> None:
         super().__init__(player.task.game, player.task.options)
-        self.player = player
+        self._packed = CloudpickleWrapper(player)  # a policy may hold lambdas, and classes from a script
+
+    @property
+    def player(self) -> Player:
+        return self._packed.var
 
     def act(self, observations: np.ndarray, deterministic: bool) -> np.ndarray:
         return self.predict(observations, deterministic=deterministic)[0]
@@ -49,26 +55,19 @@ def agent_from_zip(named: Path, game: str | None, told: Mapping[str, Any]) -> Ag
     game = game or (trained and trained.game) or zoo.get("env")
     if game is None:
         raise ValueError(f"{path} does not record its game, so name the game too")
-    if trained is None and zoo:
-        policy.options = {
-            "frameskip": 4,
-            "obs_type": "state",
-            **zoo["env_kwargs"],
-        }  # it lists all that differ
-    player = bare_player_for(policy, load_game(game), as_trained(policy, told))
+    policy.options = ZOO_DEFAULTS | zoo["env_kwargs"] if zoo and not trained else saved.get("options")
+    player = as_made(policy, load_game(game), told).told(told)
 
     venv: VecEnv = make_vec_env(player.task.game, **player.task.view)
-    statistics = [
-        folder / name for folder in companions for name in NORMALISER_NAMES if (folder / name).is_file()
-    ]
+    statistics = _find_statistics(path, companions)
     normalised = models.may_be_normalised(saved)
     if statistics and (normalised or saved.get("_last_obs") is None or zoo.get("normalize")):
-        venv = _read_normaliser(statistics[0], venv)
+        venv = _read_normaliser(statistics, venv)
     elif normalised and (zoo.get("normalize") or not zoo):
         raise ValueError(f"{path}: {models.PARTED}")
     if zoo.get("frame_stack"):
         venv = VecFrameStack(venv, zoo["frame_stack"])
-    player = replace(player, wrapping=Wrapping(vec_lenses(venv))).check_spaces()
+    player = player.behind(venv).checked()
     with contextlib.suppress(ValueError):  # a network of the user's own design, which only torch can run
         return agent_from_player(player, unwrap_vec_normalize(venv))
     return TorchAgent(player)
@@ -91,13 +90,26 @@ def _find_files(named: Path) -> tuple[Path, list[Path]]:
     return choices[0], [named, *(folder for folder in sorted(named.iterdir()) if folder.is_dir())]
 
 
+def _find_statistics(path: Path, companions: list[Path]) -> Path | None:
+    """Those that CheckpointCallback saved with the zip, or else those of a folder that is the zip's own."""
+    alone = set(path.parent.glob("*.zip")) <= {path}
+    choices = [folder / name for folder in companions + [path.parent] * alone for name in NORMALISER_NAMES]
+    if checkpoint := re.fullmatch(r"(.*)_(\d+_steps)", path.stem):
+        choices.insert(0, path.with_name("{}_vecnormalize_{}.pkl".format(*checkpoint.groups())))
+    return next(filter(Path.is_file, choices), None)
+
+
 def _read_policy(path: Path) -> tuple[Any, dict[str, Any]]:
     try:
         saved, parameters, _ = load_from_zip_file(path, device="cpu")
         assert saved is not None, "it has no settings"
-        extra = {"use_sde": True} if saved.get("use_sde") else {}
-        arguments = saved["observation_space"], saved["action_space"], lambda _: 0.0
-        policy = saved["policy_class"](*arguments, **saved["policy_kwargs"] | extra)
+        kind, arguments = saved["policy_class"], dict(saved["policy_kwargs"])
+        if saved.get("use_sde"):
+            arguments["use_sde"] = True
+        schedule = [] if kind.__module__.startswith("sb3_contrib.ars") else [lambda _: 0.0]
+        with torch.random.fork_rng(devices=[]):  # with use_sde, a new policy draws its noise
+            torch.default_generator.manual_seed(0)
+            policy = kind(saved["observation_space"], saved["action_space"], *schedule, **arguments)
         weights: Any = parameters["policy"]  # torch.compile adds a part to their names
         policy.load_state_dict({name.replace("_orig_mod.", ""): value for name, value in weights.items()})
     except Exception as error:  # unpickling can raise anything

@@ -1,5 +1,6 @@
 """Playing one whole episode for each seed."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from arcade_envs import load_game
 from arcade_envs.core.checks import check_int, check_names
 from arcade_envs.engine.options import Options
 from arcade_envs.engine.players.mind import Mind, stream_for
-from arcade_envs.engine.players.player import Player, bare_player_for, player_for
+from arcade_envs.engine.players.player import Player, as_made, player_for
 from arcade_envs.engine.task import NOT_OF_THE_TASK
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def evaluate(
     else:
         from arcade_agents.evaluation.wrapped import Wrapped
 
-        wrapped = Wrapped(bare_player_for(agent, rules, options), wrappers, extra)
+        wrapped = Wrapped(as_made(agent, rules, options).on_trial(options), wrappers, extra)
         player, play = wrapped.player, wrapped.play
 
     size = STATE_BATCH if player.task.parsed.obs_type == "state" and wrappers is None else PIXEL_BATCH
@@ -82,12 +83,9 @@ def _play(
     from arcade_envs.interfaces.vector import ArcadeVectorEnv
 
     envs = ArcadeVectorEnv(player.task.game, len(seeds), **player.task.options, **extra)
-    try:
-        mind, live, no_starts = (
-            Mind(player, len(seeds), stream),
-            np.ones(len(seeds), bool),
-            np.zeros(len(seeds), bool),
-        )
+    mind = Mind(player, len(seeds), stream)
+    live, no_starts = np.ones(len(seeds), bool), np.zeros(len(seeds), bool)
+    with contextlib.closing(envs), mind.shared_streams:
         actions = np.array(mind.decide(envs.reset(seed=seeds)[0], live, live, deterministic))
         while True:
             observations, _, terminated, truncated, scores, ended = envs.engine.step(actions, autoreset=False)
@@ -98,5 +96,3 @@ def _play(
             chosen = np.asarray(mind.decide(observations, live, no_starts, deterministic))
             actions = actions.astype(chosen.dtype, copy=False)  # so that the engine sees any change of type
             actions[live] = chosen
-    finally:
-        envs.close()

@@ -1,5 +1,6 @@
 """Episodes behind the user's own wrappers."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from arcade_envs.engine.players import models
 from arcade_envs.engine.players.mind import Mind
 from arcade_envs.engine.players.player import Player
-from arcade_envs.engine.players.wrappers import Wrapping, vec_lenses
+from arcade_envs.engine.players.wrappers import layers
 
 Wrapper = Callable[[Any], Any]
 
@@ -31,13 +32,16 @@ class Wrapped:
         venv = None
         for wrapper in [wrappers] if callable(wrappers) else wrappers:
             venv = self._add(wrapper, venv)
-        envs = self._batch(1)
-        venv = venv or models.environment_of(player.agent)
-        models.check_normalisation(player.agent, venv)
-        wrapping = player.wrapping if venv is None else Wrapping(vec_lenses(venv))
-        self.player = replace(player, wrapping=wrapping)
-        self.player.check_spaces(envs.single_observation_space, envs.single_action_space)
-        envs.close()
+        with contextlib.closing(self._batch(1)) as envs:
+            given = [*layers(envs, "env"), *layers(envs.unwrapped.envs[0], "env")]
+            self.player = player.behind(venv, {type(layer).__name__ for layer in given})
+            self._seated_at(envs).checked(envs.single_observation_space, envs.single_action_space)
+
+    def _seated_at(self, envs: Any) -> Player:
+        batch = envs.unwrapped
+        if models.needs_masks(self.player.agent) and batch.envs[0].has_wrapper_attr("action_masks"):
+            return replace(self.player, masks=lambda: np.stack(batch.call("action_masks")))
+        return self.player
 
     def _add(self, wrapper: Wrapper, venv: Any) -> Any:
         """A wrapper may be any function, so its kind is that of the first environment that it accepts."""
@@ -77,9 +81,9 @@ class Wrapped:
         """The game's own score, with the rewards and steps that the wrappers report."""
         count = len(seeds)
         envs = self._batch(count)
-        try:
-            mind, everyone = Mind(self.player, count, stream), np.ones(count, bool)
-            scores, returns, lengths = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
+        mind, everyone = Mind(self._seated_at(envs), count, stream), np.ones(count, bool)
+        scores, returns, lengths = np.zeros(count, np.int64), np.zeros(count), np.zeros(count, np.int64)
+        with contextlib.closing(envs), mind.shared_streams:  # so that a noisy wrapper repeats too
             observations, starts, live = envs.reset(seed=seeds)[0], everyone, everyone.copy()
             while live.any():
                 actions = mind.decide(observations, everyone, starts, deterministic)
@@ -87,6 +91,4 @@ class Wrapped:
                 returns, lengths, starts = returns + live * rewards, lengths + live, ~everyone
                 for row in np.flatnonzero(live & (terminated | truncated)):
                     scores[row], live[row] = envs.unwrapped.envs[row].unwrapped.state.score, False
-            return scores, returns, lengths
-        finally:
-            envs.close()
+        return scores, returns, lengths

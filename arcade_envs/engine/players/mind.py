@@ -1,17 +1,17 @@
 """A player's memory and random streams, over a batch of episodes that need not start together."""
 
-import contextlib
 import copy
+import functools
 import itertools
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
-from arcade_envs.engine.players.models import is_sb3
 from arcade_envs.engine.players.player import Player
 
 
@@ -32,21 +32,28 @@ class Mind:
     def use(self, stream: np.random.Generator | None) -> None:
         """Take every random choice from `stream`. Without one, each copy draws its own when it is needed."""
         self._stream = stream
-        self._shared_streams: _SharedStreams | None = None
+        self._shared: SharedStreams | None = None
+
+    @property
+    def shared_streams(self) -> "SharedStreams":
+        """Entering it costs more than many agents do, so a caller that can will stay inside for long."""
+        if self._shared is None:
+            seed = int((self._stream or np.random.default_rng()).spawn(1)[0].integers(2**32))
+            self._shared = SharedStreams(seed, getattr(self.player.agent, "action_space", None))
+        return self._shared
 
     def decide(
         self, observations: Any, due: np.ndarray, starts: np.ndarray, deterministic: bool = True
     ) -> Any:
         """Actions for the rows in the mask `due`, of which `starts` are at the start of an episode."""
-        self._stream, agent = self._stream or np.random.default_rng(), self.player.agent
-        if self._ours:
-            agent.rng = self._stream
-            if agent.is_stateless and not self.player.wrapping.lenses:
-                return agent.predict(observations[due], deterministic=deterministic)[0]
-            return self._decide_by_cohort(observations, due, starts, deterministic)
-        self._shared_streams = self._shared_streams or _SharedStreams(self._stream, agent)
-        with self._shared_streams.swapped_in():
-            return self._decide_by_cohort(observations, due, starts, deterministic)
+        if not self._ours:
+            with self.shared_streams:
+                return self._decide_by_cohort(observations, due, starts, deterministic)
+        agent = self.player.agent
+        agent.rng = self._stream = self._stream or np.random.default_rng()
+        if agent.is_stateless and not self.player.wrapping.lenses:
+            return agent.predict(observations[due], deterministic=deterministic)[0]
+        return self._decide_by_cohort(observations, due, starts, deterministic)
 
     def _decide_by_cohort(
         self, observations: Any, due: np.ndarray, starts: np.ndarray, deterministic: bool
@@ -55,10 +62,12 @@ class Mind:
         if starts.any():
             self._enrol(due, starts)
         actions = None
-        for cohort in np.unique(self._cohort_of[due]).tolist():
+        for cohort, memory in self._memories.items():
             members = due & (self._cohort_of == cohort)
+            if not members.any():
+                continue
             chosen, self._memories[cohort] = self.player.predict(
-                observations, self._memories.get(cohort), starts & members, deterministic
+                observations, memory, starts & members, deterministic
             )
             if actions is None:
                 actions = np.array(chosen)
@@ -78,43 +87,52 @@ class Mind:
             if told or self._memories[cohort][0] is None
         )
         unused = (cohort for cohort in itertools.count() if cohort not in kept)
-        self._cohort_of[starts] = next(itertools.chain(open_now, unused))
+        self._cohort_of[starts] = joined = next(itertools.chain(open_now, unused))
+        self._memories.setdefault(joined, None)
 
 
-class _SharedStreams:
-    """An outside agent's own copies of the process-wide streams: Python's, NumPy's and torch's."""
+class SharedStreams:
+    """An agent's own copies of the streams that it shares with the user, in force inside a `with` block.
 
-    def __init__(self, stream: np.random.Generator, agent: Any) -> None:
-        self._seed = int(stream.integers(2**32))
-        self._states: dict[str, Any] = {
-            "python": random.Random(self._seed).getstate(),
-            "numpy": np.random.MT19937(self._seed),
+    They are Python's, NumPy's, torch's, and that of its action space, which DQN samples to explore.
+    """
+
+    def __init__(self, seed: int, space: Any) -> None:
+        self._seed, self._space, self._depth = seed, space, 0
+        self._set_aside: dict[Any, Any] = {
+            "python": random.Random(seed).getstate(),
+            "numpy": np.random.MT19937(seed),
+            "space": np.random.PCG64(seed).state,
         }
-        if is_sb3(agent):  # DQN explores by sampling it
-            agent.action_space.seed(self._seed)
+        self._in_force: dict[Any, tuple[Callable[[], Any], Callable[[Any], Any]]] = {}
 
-    @contextlib.contextmanager
-    def swapped_in(self) -> Iterator[None]:
-        streams: dict[str, Any] = {
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._in_force = self._accessors()
+            self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._swap()
+            self._in_force = {}  # it would not pickle
+
+    def _swap(self) -> None:
+        for name, (get, put) in self._in_force.items():
+            self._set_aside[name], _ = get(), put(self._set_aside[name])
+
+    def _accessors(self) -> dict[Any, Any]:
+        found: dict[Any, Any] = {
             "python": (random.getstate, random.setstate),
             "numpy": (np.random.get_bit_generator, np.random.set_bit_generator),  # type: ignore[attr-defined]
         }
-        for device, generator in self._torch_generators():
-            streams[device] = generator.get_state, generator.set_state
-        theirs = {name: get() for name, (get, _) in streams.items()}
-        try:
-            for name, (_, put) in streams.items():
-                put(self._states[name])
-            yield
-        finally:
-            for name, (get, put) in streams.items():
-                self._states[name] = get()
-                put(theirs[name])
-
-    def _torch_generators(self) -> Iterator[tuple[str, Any]]:
+        if isinstance(self._space, spaces.Space):
+            bits = self._space.np_random.bit_generator
+            found["space"] = (lambda: bits.state), functools.partial(setattr, bits, "state")
         if (torch := sys.modules.get("torch")) is not None:
             for generator in (torch.default_generator, *torch.cuda.default_generators):
-                device = str(generator.device)
-                if device not in self._states:
-                    self._states[device] = torch.Generator(device).manual_seed(self._seed).get_state()
-                yield device, generator
+                if (device := generator.device) not in self._set_aside:
+                    self._set_aside[device] = torch.Generator(device).manual_seed(self._seed).get_state()
+                found[device] = generator.get_state, generator.set_state
+        return found

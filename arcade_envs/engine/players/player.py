@@ -1,8 +1,8 @@
 """Anything with `predict`, together with the task and the wrappers that it was made for."""
 
 import inspect
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,7 +31,9 @@ class Player:
 
     agent: Any
     task: Task
-    wrapping: Wrapping = field(default_factory=Wrapping)
+    wrapping: Wrapping = Wrapping()  # noqa: RUF009
+    masks: Callable[[], np.ndarray] | None = None
+    """Gives the action masks of the batch that is being played."""
 
     @cached_property
     def keywords(self) -> set[str]:
@@ -50,7 +52,8 @@ class Player:
         memory, *kept = state or [None] * (1 + len(self.wrapping.lenses))
         seen = self.through_lenses(observations, kept, starts)
         offered = {"state": memory, "episode_start": starts, "deterministic": deterministic}
-        answer = self.agent.predict(seen, **{name: offered[name] for name in self.keywords})
+        masks = {"action_masks": self.masks()} if self.masks else {}
+        answer = self.agent.predict(seen, **{name: offered[name] for name in self.keywords}, **masks)
         actions, memory = answer if isinstance(answer, tuple) else (answer, None)
         if np.shape(actions)[:1] != (count,):
             raise ValueError(
@@ -68,9 +71,32 @@ class Player:
             )
         return seen
 
-    def check_spaces(self, observations: Any = None, actions: Any = None) -> "Player":
+    def told(self, options: Given) -> "Player":
+        check_same_view(self.task, options)
+        return replace(self, task=self.task.with_options(options))
+
+    def on_trial(self, options: Given) -> "Player":
+        """On its own task but on levels that it has not seen, unless `options` say otherwise."""
+        task = self.task if options.get("num_levels") else self.task.held_out()
+        return replace(self, task=task).told(options)
+
+    def behind(self, venv: Any = None, replaced: Collection[str] = ()) -> "Player":
+        """With the wrappers of the environment that its model holds. SB3's are those of `venv`, if given."""
+        held = models.environment_of(self.agent)
+        models.check_normalisation(self.agent, venv := venv or held)
+        if venv is None:
+            return self
+        lenses, levers = gymnasium_wrapping(held or venv, replaced)
+        return replace(self, wrapping=Wrapping(lenses + vec_lenses(venv), levers))
+
+    def checked(self, observations: Any = None, actions: Any = None) -> "Player":
         """Refuse an agent whose spaces do not fit: the task's own, unless a wrapped game's are given."""
         game, options = load_game(self.task.game), self.task.parsed
+        if self.masks is None and models.needs_masks(self.agent):
+            raise ValueError(
+                "this model learned with action masks, and a game has none. Give it the wrapper that made "
+                "them, such as ActionMasker: evaluate(model, game, wrappers=[...])"
+            )
         sees, does = (getattr(self.agent, name, None) for name in ("observation_space", "action_space"))
         if isinstance(sees, spaces.Box):
             self._check_sight(
@@ -80,7 +106,8 @@ class Player:
             actions = ActionSet(game, options.full_action_space, options.continuous).make_space()
         if isinstance(does, spaces.Space) and does != actions and not self.wrapping.levers:
             raise ValueError(
-                f"this agent was made for the actions {does}, and {self.task.name} here takes {actions}"
+                f"this agent was made for the actions {does}, and {self.task.name} here takes {actions}. "
+                f"{GIVE_WRAPPERS}"
             )
         return self
 
@@ -114,62 +141,52 @@ def player_for(agent: Any, game: Game, told: Given = NOTHING, offered: Given = N
     `told` are options that the user chose for this agent. `offered` is the view of a game that it joins,
     which it takes where it has none of its own.
     """
-    player, venv = bare_player_for(agent, game, told, offered), models.environment_of(agent)
-    if venv is not None:
-        lenses, levers = gymnasium_wrapping(venv)
-        player = replace(player, wrapping=Wrapping(lenses + vec_lenses(venv), levers))
-    models.check_normalisation(agent, venv)
-    return player.check_spaces()
+    return as_made(agent, game, told, offered).on_trial(told).behind().checked()
 
 
-def bare_player_for(agent: Any, game: Game, told: Given = NOTHING, offered: Given = NOTHING) -> Player:
-    """The agent and its task, with no look at the wrappers that it may have trained behind."""
-    if isinstance(ready := getattr(agent, "player", agent), Player):
-        own = (ready if ready is agent else agent).task
-        return replace(ready, task=_played(own, game, told))
+def as_made(agent: Any, game: Game, told: Given = NOTHING, offered: Given = NOTHING) -> Player:
+    """The agent with the task that it was made for. `told` and `offered` fill in what it leaves open."""
+    pace = {name: value for name, value in offered.items() if name == "frameskip"}
+    if isinstance(agent, Player):
+        player = agent
+    elif isinstance(getattr(agent, "player", None), Player):  # a zip that only torch can run
+        player = replace(agent.player, task=agent.task)
+    elif hasattr(agent, "fitted_to"):  # one of ours: a baseline adapts to the view, and a network checks it
+        if agent.task.game != game.id:
+            raise _for_another_game(agent.game, game)
+        agent = agent.fitted_to({**(pace if agent.frameskip is None else {}), **view_of(told)})
+        player = Player(agent, agent.task)
+    else:
+        player = Player(agent, _task_of_outsider(agent, game, told, offered, pace))
+    if player.task.game == game.id:
+        return player
+    options = player.task.parsed  # only pixels, with the actions that all games share, carry over
+    if options.obs_type == "state" or not (options.full_action_space or options.continuous):
+        raise _for_another_game(player.task.name, game)
+    return replace(player, task=Task(game.id, player.task.view))
+
+
+def _task_of_outsider(agent: Any, game: Game, told: Given, offered: Given, pace: Given) -> Task:
     if not callable(getattr(agent, "predict", None)):
         raise ValueError(
             f"an agent needs a predict(observations) method, which {agent!r} lacks; "
             "arcade_agents.load gives one for a name or a path"
         )
-    if isinstance(named := getattr(agent, "game", None), str):
-        task = getattr(agent, "task", None)
-        if (task.game if isinstance(task, Task) else game_id(named)) != game.id:
-            raise ValueError(f"this agent was made for {named}, not {game_name(game.id)}")
-    pace = {name: value for name, value in offered.items() if name == "frameskip"}
-    if hasattr(agent, "fitted_to"):  # one of ours: a baseline adapts to the view, and a network checks it
-        agent = agent.fitted_to({**(pace if agent.frameskip is None else {}), **view_of(told)})
-        return Player(agent, _played(agent.task, game, told))
-
-    stated = options if isinstance(options := getattr(agent, "options", None), Mapping) else None
-    if (trained := models.task_trained_on(agent)) is not None:
-        return Player(agent, _played(trained.with_options(stated or {}), game, told))
+    if isinstance(named := getattr(agent, "game", None), str) and game_id(named) != game.id:
+        raise _for_another_game(named, game)
+    states_any = isinstance(getattr(agent, "options", None), Mapping)
+    stated = agent.options if states_any else {}
+    if trained := models.task_trained_on(agent):
+        return trained.with_options(stated)
     if models.has_spaces(agent):
-        own = {
-            **pace,
-            **models.options_from_spaces(agent, game, {**(stated or {}), **told}),
-            **(stated or {}),
-        }
+        assumed = {**pace, **models.options_from_spaces(agent, game, {**stated, **told})}
     else:
-        own = dict(offered) if stated is None else {**pace, **stated}
-    return Player(agent, Task(game.id, {**own, **told}))
+        assumed = dict(pace if states_any else offered)
+    return Task(game.id, {**assumed, **stated, **view_of(told)})
 
 
-def as_trained(model: Any, told: Given) -> Given:
-    """`told` with the model's own number of levels, for storing its task and not for playing it."""
-    trained = models.task_trained_on(model)
-    return {**({"num_levels": trained.parsed.num_levels} if trained else {}), **told}
-
-
-def _played(trained: Task, game: Game, told: Given) -> Task:
-    """An agent plays its own task, on levels that it has not seen, unless it is `told` otherwise."""
-    if trained.game != game.id:
-        options = trained.parsed  # only pixels, with the actions that all games share, carry over
-        if options.obs_type == "state" or not (options.full_action_space or options.continuous):
-            raise ValueError(f"this agent was made for {trained.name}, not {game_name(game.id)}")
-        trained = Task(game.id, trained.view)
-    check_same_view(trained, told)
-    return (trained if told.get("num_levels") else trained.held_out()).with_options(told)
+def _for_another_game(name: str, game: Game) -> ValueError:
+    return ValueError(f"this agent was made for {name}, not {game_name(game.id)}")
 
 
 def check_same_view(own: Task, told: Given) -> None:

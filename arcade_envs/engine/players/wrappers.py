@@ -6,7 +6,7 @@ Stable-Baselines3's wrappers are known by name, so that nothing here imports tor
 import copy
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -38,6 +38,19 @@ class Stack:
         return np.stack(kept, 1) if self.axis is None else np.concatenate(kept, self.axis), kept
 
 
+@dataclass
+class Normalise:
+    wrapper: Any
+
+    def __call__(self, seen: Any) -> Any:
+        return self.wrapper.normalize_obs(seen)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A VecNormalize pickles a second time only if it has these back."""
+        self.wrapper = state["wrapper"]
+        vars(self.wrapper).update(class_attributes={}, returns=None)
+
+
 Lens = Stack | Callable[[Any], Any]
 
 
@@ -58,10 +71,10 @@ def layers(env: Any, inner: str) -> Iterator[Any]:
 def vec_lenses(venv: Any) -> tuple[Lens, ...]:
     """Those of the Stable-Baselines3 wrappers in `venv`."""
     lenses: list[Lens] = []
-    for wrapper in reversed(list(layers(venv, "venv"))[:-1]):
+    for wrapper in reversed([layer for layer in layers(venv, "venv") if "venv" in vars(layer)]):
         kinds = {kind.__name__ for kind in type(wrapper).__mro__}
         if "VecNormalize" in kinds:
-            lenses += [wrapper.normalize_obs] * wrapper.norm_obs
+            lenses += [Normalise(wrapper)] * wrapper.norm_obs
         elif "VecFrameStack" in kinds:
             lenses.append(Stack(wrapper.stacked_obs.n_stack, True, wrapper.stacked_obs.stack_dimension))
         elif "VecTransposeImage" in kinds:
@@ -75,26 +88,24 @@ def channels_first(images: np.ndarray) -> np.ndarray:
     return images.transpose(0, 3, 1, 2)
 
 
-def gymnasium_wrapping(venv: Any) -> Wrapping:
-    """That of the Gymnasium wrappers on the single environments beneath `venv`, if it has any."""
+def gymnasium_wrapping(venv: Any, replaced: Collection[str] = ()) -> Wrapping:
+    """That of the Gymnasium wrappers beneath `venv`, apart from those whose class is named in `replaced`."""
     *_, base = layers(venv, "venv")
+    ignored = {*BYSTANDERS, *replaced}
     if vars(base).get("closed") is False and "remotes" in vars(base):  # they are in other processes
-        for name in re.findall(r"<(\w+)", base.env_method("__str__", indices=0)[0]):
-            if name == "ArcadeEnv":
-                break
-            if name not in BYSTANDERS:
-                raise _unknown(name)
+        description = base.env_method("__str__", indices=0)[0].partition("<ArcadeEnv")[0]
+        if unknown := [name for name in re.findall(r"<(\w+)", description) if name not in ignored]:
+            raise _unknown(unknown[0])
     wrapping = Wrapping()
     for wrapper in layers(vars(base).get("envs", [None])[0], "env"):
-        lenses, levers = _effect_of(wrapper)
-        wrapping = Wrapping(lenses + wrapping.lenses, wrapping.levers + levers)
+        if isinstance(wrapper, gymnasium.Wrapper) and type(wrapper).__name__ not in ignored:
+            lenses, levers = _effect_of(wrapper)
+            wrapping = Wrapping(lenses + wrapping.lenses, wrapping.levers + levers)
     return wrapping
 
 
 def _effect_of(wrapper: Any) -> Wrapping:
     kind: Any = type(wrapper)
-    if not issubclass(kind, gymnasium.Wrapper) or kind.__name__ in BYSTANDERS:
-        return Wrapping()
     if kind is wrappers.FrameStackObservation and wrapper.padding_type in ("reset", "zero"):
         return Wrapping((Stack(wrapper.stack_size, wrapper.padding_type == "zero"),))
     if kind is wrappers.NormalizeObservation:
