@@ -232,7 +232,7 @@ def test_fresh_statistics_and_other_wrappers_do_not_stand_in_for_a_normaliser(tm
 
 
 @pytest.mark.parametrize("wrap", [vec_env.VecCheckNan, vec_env.VecNormalize])
-@pytest.mark.parametrize("game", ["flappy", "collector"])
+@pytest.mark.parametrize("game", ["flappy", "breakout"])
 def test_checkpoints_from_a_callback_open_with_their_own_statistics(game, wrap, tmp_path):
     model = DQN("MlpPolicy", wrap(make_vec_env(game, 4, seed=0)), buffer_size=256, device="cpu")
     model.learn(80, CheckpointCallback(10, tmp_path, save_vecnormalize=True))
