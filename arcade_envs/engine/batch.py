@@ -17,10 +17,9 @@ from arcade_envs.core.registry import load_game
 from arcade_envs.engine.actions import INT64, ActionSet
 from arcade_envs.engine.kernels import BAD_ACTION, Settings, info_columns, kernels_for
 from arcade_envs.engine.observer import Observer, new_arrays
-from arcade_envs.engine.options import MAX_FRAMES, Options, observation_shape
+from arcade_envs.engine.options import MAX_FRAMES, Options, Seeds, observation_shape, stream_seeds
 from arcade_envs.engine.records import checked_records, layout_of
 from arcade_envs.engine.rivals import Rivals
-from arcade_envs.engine.seeding import Seeds, stream_seeds
 from arcade_envs.engine.snapshot import Snapshot, check_fits
 from arcade_envs.engine.threads import Crew, insist
 from arcade_envs.engine.upcoming import Upcoming

@@ -1,13 +1,18 @@
-"""The options that every interface shares, with their defaults and limits."""
+"""The options and seeds that every interface takes, with their defaults and limits."""
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+import numbers
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
 from arcade_envs.core.game import FPS, LEVELS, Game
+
+Seeds: TypeAlias = int | Sequence[int | None] | np.ndarray | None
 
 RENDER_MODES = ("human", "rgb_array")
 OBS_TYPES = ("state", "rgb", "grayscale")
@@ -105,3 +110,21 @@ def observation_shape(game: Game, options: Options) -> tuple[int, ...]:
     size = options.image_size
     frame = {"state": (len(game.observations),), "rgb": (size, size, 3), "grayscale": (size, size)}
     return (options.frame_stack,) * options.stacked + frame[options.obs_type]
+
+
+def stream_seeds(seeds: Seeds, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """A 64-bit seed for each environment, and a mask of those that were given one."""
+    if seeds is None:
+        return np.zeros(count, np.uint64), np.zeros(count, bool)
+    if not isinstance(seeds, list | tuple | range | np.ndarray) or np.ndim(seeds) == 0:
+        return np.arange(count, dtype=np.uint64) + np.uint64(_folded(seeds)), np.ones(count, bool)
+    if len(seeds) != count:
+        raise ValueError(f"expected one seed or a list of {count}, not {len(seeds)}")
+    values = np.array([0 if seed is None else _folded(seed) for seed in seeds], np.uint64)
+    return values, np.array([seed is not None for seed in seeds])
+
+
+def _folded(seed: Any) -> int:
+    if not isinstance(seed, numbers.Integral) or int(seed) < 0:
+        raise ValueError(f"a seed is an integer from 0 up, not {seed!r}")
+    return int(seed) % 2**64

@@ -1,14 +1,15 @@
 """The options that can change from one episode to the next, for each environment of a batch."""
 
 import difflib
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from arcade_envs.core.checks import check_int, check_names
-from arcade_envs.core.game import Game
-from arcade_envs.engine import params
+from arcade_envs.core.game import LEVELS, Game, Param
+from arcade_envs.core.random import scramble
 from arcade_envs.engine.kernels import LEVEL_RANGE
 from arcade_envs.engine.options import INTEGER_RANGES, OPTION_NAMES, Options
 
@@ -31,15 +32,27 @@ class Upcoming:
 
     def change(self, rows: np.ndarray, changes: Mapping[str, Any]) -> None:
         """Each value is one, or one for each of `rows`. If any is refused, nothing changes."""
-        levels = {
-            name: _checked_levels(name, changes[name], len(rows))
-            for name in ("start_level", "num_levels")
-            if changes.get(name) is not None
-        }
-        difficulty, overrides = changes.get("difficulty"), changes.get("params")
-        for name, ends in params.configure(self._game, self._states, rows, difficulty, overrides).items():
-            if name in self.ranges or (ends[..., 0] < ends[..., 1]).any():
-                self.ranges.setdefault(name, np.zeros((len(self._states), 2)))[rows] = ends
+        given = {name: value for name, value in changes.items() if value is not None}
+        overrides, known = given.get("params", {}), {param.name: param for param in self._game.params}
+        if not isinstance(overrides, Mapping):
+            raise ValueError(f"params must be a dict of names and numbers, not {overrides!r}")
+        check_names(f"{self._game.title} parameter", overrides, known)
+        ends = {name: _ends(known[name], value, len(rows)) for name, value in overrides.items()}
+        names = [name for name in ("start_level", "num_levels") if name in given]
+        levels = {name: _checked_levels(name, given[name], len(rows)) for name in names}
+        difficulties = self._states["next_difficulty"]
+        if "difficulty" in given:
+            difficulties[rows] = _checked("difficulty", given["difficulty"], 0, LEVELS - 1, len(rows))
+
+        for column, (name, param) in enumerate(known.items()):
+            values, overridden = self._states["next_params"][name], self._states["overridden"][:, column]
+            if name in overrides:
+                overridden[rows] = overrides[name] is not None  # None follows the difficulty again
+                values[rows] = ends[name][..., 0]
+                if name in self.ranges or (ends[name][..., 0] < ends[name][..., 1]).any():
+                    self.ranges.setdefault(name, np.zeros((len(values), 2)))[rows] = ends[name]
+            following = rows[overridden[rows] == 0]
+            values[following] = np.array(param.by_level)[difficulties[following]]
         for name, values in levels.items():
             self.levels[name][rows] = values
         if levels:
@@ -76,9 +89,14 @@ class Upcoming:
             check_names("option", [name], _NAMES)
 
     def draw_params(self, rows: np.ndarray) -> None:
-        """Call before episodes start in `rows`, once their seeds are in place."""
+        """Call before episodes start in `rows`. It reads their seeds, and uses up no random stream."""
         for name, ends in self.ranges.items():
-            params.draw(self._states, rows, name, ends)
+            ranged = rows[ends[rows, 0] < ends[rows, 1]]
+            values, (low, high) = self._states["next_params"][name], ends[ranged].T
+            bits = scramble(self._states["engine_rng"][ranged]) ^ np.uint64(zlib.crc32(name.encode()))
+            share = (scramble(bits) >> np.uint64(11)) * 2.0**-53
+            whole = values.dtype.kind == "i"
+            values[ranged] = low + (np.floor(share * (high - low + 1)) if whole else share * (high - low))
 
     def value(self, name: str, row: int) -> Any:
         """One of CHANGEABLE for one environment, in the form that sets it."""
@@ -93,7 +111,50 @@ class Upcoming:
         return fixed | {key: f"{low}..{high}" for key, (low, high) in ranges.items()}
 
 
+def _ends(param: Param, given: Any, count: int) -> np.ndarray:
+    """The last axis holds the two ends of a range, such as "0.2..0.4", or a number twice."""
+    if given is None:
+        return np.zeros(2)
+    lows = highs = given
+    if np.asarray(given).dtype.kind == "U":
+        values = np.asarray(given, object)
+        pairs = np.array([_split(param.name, value) for value in values.flat])
+        lows, highs = pairs.T.reshape(2, *values.shape)
+    return np.stack([_checked(param.name, end, param.low, param.high, count) for end in (lows, highs)], -1)
+
+
+def _split(name: str, value: Any) -> tuple[Any, Any]:
+    if not isinstance(value, str):
+        return value, value
+    try:
+        low, high = map(float, value.split(".."))
+    except ValueError:
+        raise ValueError(f"{name} must be a number, or a range written LOW..HIGH, not {value!r}") from None
+    if low > high:
+        raise ValueError(f"the range of {name} must start with its lower end, not {value!r}")
+    return low, high
+
+
+def _checked(name: str, given: Any, low: float, high: float, count: int) -> np.ndarray:
+    values = np.asarray(given)
+    _check_count(name, values, count)
+    whole = isinstance(low, int)
+    if values.dtype.kind in "fiu":
+        # Compared in the given precision, so that a float32 at the end of the range is accepted.
+        allowed = (low <= values) & (values <= high) & (np.floor(values) == values if whole else True)
+        if allowed.all():
+            return values.astype(np.float64).clip(low, high)
+        given = values[~allowed].flat[0].item()
+    kind = "an integer" if whole else "a number"
+    raise ValueError(f"{name} must be {kind} from {low:g} to {high:g}, not {given!r}")
+
+
+def _check_count(name: str, values: np.ndarray, count: int) -> None:
+    if values.shape not in ((), (count,)):
+        raise ValueError(f"{name} takes one value or {count}, not an array of shape {values.shape}")
+
+
 def _checked_levels(name: str, given: Any, count: int) -> np.ndarray:
     values = np.asarray(given, object)  # NumPy would turn a mix of small and 64-bit integers into floats
-    params.check_count(name, values, count)
+    _check_count(name, values, count)
     return np.array([check_int(name, value, *INTEGER_RANGES[name]) for value in values.flat], np.uint64)

@@ -9,8 +9,7 @@ import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from arcade_envs.engine.options import OPTION_NAMES
-from arcade_envs.engine.seeding import stream_seeds
+from arcade_envs.engine.options import OPTION_NAMES, stream_seeds
 from arcade_envs.engine.upcoming import CHANGEABLE
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space

@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from arcade_envs.core.checks import check_choice
-from arcade_envs.engine.seeding import Seeds
+from arcade_envs.engine.options import Seeds
 from arcade_envs.interfaces.base import Adapter
 from arcade_envs.interfaces.labels import labelled_action_space
 

@@ -7,7 +7,7 @@ from typing import Any
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import LEVELS
 from arcade_envs.core.registry import game_names, load_game
-from arcade_envs.engine.seeding import stream_seeds
+from arcade_envs.engine.options import stream_seeds
 from arcade_envs.graphics.painter import Painter
 from arcade_envs.play.app import App
 from arcade_envs.play.match import Match

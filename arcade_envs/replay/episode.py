@@ -10,10 +10,10 @@ import numpy as np
 from arcade_envs.core.checks import check_int, check_names
 from arcade_envs.core.game import Game
 from arcade_envs.core.registry import load_game
-from arcade_envs.engine import params
 from arcade_envs.engine.actions import ActionSet
 from arcade_envs.engine.options import MAX_FRAMES, OPTION_NAMES, Options
 from arcade_envs.engine.task import NOT_OF_THE_TASK
+from arcade_envs.engine.upcoming import Upcoming
 from arcade_envs.interfaces.env import StepResult
 
 STORED_OPTIONS = tuple(name for name in OPTION_NAMES if name not in NOT_OF_THE_TASK)
@@ -43,7 +43,7 @@ class Replay:
         steps = check_int("the number of actions", len(self.actions), 1, self.frames)
         check_names("replay option", self.options, STORED_OPTIONS)
         options = Options.parse(self.options)
-        params.configure(game, np.zeros(1, game.state), np.arange(1), None, options.params)
+        Upcoming(game, np.zeros(1, game.state), options)  # which checks the parameters
         ActionSet(game, options.full_action_space, options.continuous).controls(self.actions, steps)
         if self.rival is not None:
             if game.seats == 1:
