@@ -10,13 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arcade_envs.core.checks import check_bool, check_choice, check_float, check_int, check_names
-from arcade_envs.core.game import FPS, LEVELS, Game
+from arcade_envs.core.game import FPS, LEVELS, MAX_FRAMES, Game
 
 Seeds: TypeAlias = int | Sequence[int | None] | np.ndarray | None
 
 RENDER_MODES = ("human", "rgb_array")
 OBS_TYPES = ("state", "rgb", "grayscale")
-MAX_FRAMES = 1_000_000  # over four hours, and few enough that scores and scrolling fit in 32 bits
 MAX_LEVEL = 2**64 - 1
 
 SHAPING_OPTIONS = ("obs_type", "image_size", "frame_stack", "full_action_space", "continuous", "frameskip")

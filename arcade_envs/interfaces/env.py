@@ -1,11 +1,9 @@
 """One game as a Gymnasium environment."""
 
-import dataclasses
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 
 from arcade_envs.core.checks import check_int
 from arcade_envs.core.game import State
@@ -19,7 +17,6 @@ StepResult = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
 
 class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
     metadata = Options().metadata
-    _spec: EnvSpec | None = None
 
     def __init__(self, game: str, **options: Any) -> None:
         if "num_threads" in options:
@@ -28,15 +25,6 @@ class ArcadeEnv(Adapter, gymnasium.Env[np.ndarray, Any]):
         self.observation_space = self.engine.observer.make_space()
         self.action_space = labelled_action_space(self.engine)
         self._ended = False
-
-    @property
-    def spec(self) -> EnvSpec | None:
-        """`make` sets it. Wrappers read the step limit there, though no `TimeLimit` enforces it."""
-        return self._spec
-
-    @spec.setter
-    def spec(self, spec: EnvSpec | None) -> None:
-        self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.step_limit)
 
     @property
     def state(self) -> State:

@@ -137,8 +137,14 @@ def test_monitor_finds_is_success_under_a_step_limit():
 )
 def test_the_step_limit_makes_observations_aware_of_time(options, limit):
     env = gym.make(ID, **options)
-    for each in (env, Monitor(env), gym.make(env.spec)):
-        assert gym.wrappers.TimeAwareObservation(each).max_timesteps == limit
+    limited = gym.wrappers.TimeLimit(env, env.unwrapped.step_limit)
+    assert gym.wrappers.TimeAwareObservation(limited).max_timesteps == limit
+
+
+def test_an_environment_made_from_a_spec_keeps_its_whole_length():
+    env = gym.make(gym.make("Arcade/Collector-v0").spec, frameskip=2)
+    env.reset()
+    assert [env.step(0)[2:4] for _ in range(1800)] == [(False, False)] * 1799 + [(True, False)]
 
 
 def test_info_is_plain_enough_for_json():
