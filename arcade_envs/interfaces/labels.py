@@ -1,5 +1,6 @@
 """The label by which a saved model can tell what it was trained on."""
 
+import time
 import weakref
 from typing import Any
 
@@ -19,9 +20,12 @@ class _Label(dict[str, Any]):
         self._engine = weakref.ref(engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Adds the newest observation's fingerprint, which shows whether a model got it unchanged."""
+        """Adds the time, and the newest observation's fingerprint to show if a model got it unchanged."""
         entries, engine = dict(self), self._engine()
-        if engine is not None and not engine.observer.pixels and engine.states[0].rng:
+        if engine is None or not engine.seeded:
+            return dict, (entries,)
+        entries["saved_at"] = time.time_ns()
+        if not engine.observer.pixels:
             newest = np.empty((1, *engine.observer.shape), np.float32)
             engine.observer.fill(engine.states, engine.all_rows[:1], 0, newest)
             entries["last_observation"] = fingerprint(newest[0])

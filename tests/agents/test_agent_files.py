@@ -220,9 +220,8 @@ def test_edited_contents_load_or_raise_value_error(good, json_values, data):
     description = AGENT_FORMAT.decode(good)
     tensors = description.pop("tensors")
     names = st.sampled_from([*sorted(tensors), "encoder.0.weight", "log_std.bias"])
-    place = data.draw(
-        st.sampled_from([description, description["architecture"], description["options"], None])
-    )
+    places = [description, description["architecture"], description["options"], None]
+    place = places[data.draw(st.integers(0, 3))]  # Hypothesis must not hold what the test goes on to change
     if place is None:
         shape = data.draw(st.lists(st.sampled_from([0, 1, 2, 64]), max_size=3))
         tensors[data.draw(names)] = np.ones(shape, data.draw(st.sampled_from(["f4", "f8", "u1"])))

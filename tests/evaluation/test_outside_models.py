@@ -192,6 +192,16 @@ def test_a_zip_and_an_export_know_their_task(algorithm, options, tmp_path):
         assert scores_of(load(tmp_path / name, trusted=True, **options)) == expected
 
 
+def test_a_zip_that_was_trained_further_is_asked_for_its_task(tmp_path):
+    path = tmp_path / "model.zip"
+    lively(A2C, single()).save(path)
+    A2C.load(path, env=single(frameskip=30), device="cpu").learn(8).save(path)
+    for attempt in (lambda: load(path, ID, trusted=True), lambda: scores_of(A2C.load(path, device="cpu"))):
+        with pytest.raises(ValueError, match="does not record the frameskip"):
+            attempt()
+    assert evaluate(load(path, ID, trusted=True, frameskip=30), ID, 1).lengths.tolist() == [120]
+
+
 def test_a_zip_with_no_label_is_asked_for_what_it_cannot_tell(command, tmp_path):
     view = {"obs_type": "grayscale", "frame_stack": 3, "image_size": 36}
     model = lively(A2C, single(**view), "CnnPolicy")

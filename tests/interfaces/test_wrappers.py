@@ -133,7 +133,7 @@ def test_monitor_finds_is_success_under_a_step_limit():
 
 
 @pytest.mark.parametrize(
-    ("options", "limit"), [({}, 4500), ({"frameskip": 1}, 18000), ({"max_episode_steps": 9}, 9)]
+    ("options", "limit"), [({}, 4500), ({"frameskip": 1}, 18000), ({"max_num_frames_per_episode": 33}, 9)]
 )
 def test_the_step_limit_makes_observations_aware_of_time(options, limit):
     env = gym.make(ID, **options)

@@ -114,6 +114,7 @@ def _read_policy(path: Path) -> tuple[Any, dict[str, Any]]:
         policy.load_state_dict({name.replace("_orig_mod.", ""): value for name, value in weights.items()})
     except Exception as error:  # unpickling can raise anything
         raise ValueError(f"{path} is not a Stable-Baselines3 model that loads here: {error!r}") from None
+    policy.start_time = saved.get("start_time", 0)  # which shows whether its label is out of date
     return policy, saved
 
 

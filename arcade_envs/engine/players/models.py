@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import math
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -44,7 +45,7 @@ def has_spaces(model: Any) -> bool:
 
 
 def task_trained_on(model: Any) -> Task | None:
-    holders, limit = [model] if has_spaces(model) else [], {}
+    holders, limit = [model] if has_spaces(model) and not _trained_on_since(model) else [], {}
     if (venv := environment_of(model)) is not None:
         *_, base = layers(venv, "venv")
         game, *wrappers = reversed(list(layers(vars(base).get("envs", [base])[0], "env")))
@@ -59,6 +60,11 @@ def task_trained_on(model: Any) -> Task | None:
     if params := options.get("params"):  # a value for each row of one batch means nothing in another
         options["params"] = {name: value for name, value in params.items() if not isinstance(value, list)}
     return Task(labels[0]["game"], options)
+
+
+def _trained_on_since(model: Any) -> bool:
+    """Whether it was loaded and trained further. SB3 then keeps the old label, whatever the new task."""
+    return getattr(model, "start_time", 0) > getattr(model.action_space, LABEL, {}).get("saved_at", math.inf)
 
 
 def options_from_spaces(model: Any, game: Game, told: Mapping[str, Any]) -> dict[str, Any]:
