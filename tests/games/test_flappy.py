@@ -25,7 +25,7 @@ def hover(game, frames, y=None):
     reward = 0.0
     s = game.s
     for _ in range(frames):
-        s.y = rules.opening_top(s, s.score) + s.params.opening / 2 if y is None else y
+        s.y = rules.opening_top(s, s.next_pipe) + s.params.opening / 2 if y is None else y
         s.vy = -s.params.gravity
         reward += game.play()
         if game.terminated or game.truncated:

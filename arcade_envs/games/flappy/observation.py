@@ -35,7 +35,7 @@ def observe(s: State, seat: int, out: Observation) -> None:
     out[VY] = s.vy * (1 / SPEED_SCALE)
     out[FIRE_HELD] = s.fire_held
     for slot in range(PIPES_SEEN):
-        pipe = s.score + slot
+        pipe = s.next_pipe + slot
         seen = pipe < s.pipes_made
         top = opening_top(s, pipe)
         bottom = min(top + s.params.opening, GROUND_Y)

@@ -29,7 +29,8 @@ RISING_SPEED = -1.0  # a bird going up at least this fast gets a boost, not a fr
 PIPE_WIDTH = 20.0
 PIPE_START_X = WIDTH + 10.0
 OPENING_STEP = 30  # an opening's top edge is 1 to OPENING_STEPS times this
-OPENING_STEPS = 10
+OPENING_STEPS = max(int(GROUND_Y - 110) // OPENING_STEP, 1)  # keeps 110 px or more above the ground
+POINTS_PER_PIPE = 1
 
 PARAMS = (
     Param("gravity", 0.28, 0.05, 1.0, "added to the bird's downward speed, px/frame each frame"),
@@ -41,14 +42,16 @@ PARAMS = (
 )
 LOWEST, HIGHEST = limits(PARAMS)
 MAX_PIPES = math.ceil((PIPE_START_X + PIPE_WIDTH) / LOWEST.pipe_speed / LOWEST.pipe_interval) + 1
+MOST_MADE = MAX_FRAMES // LOWEST.pipe_interval + 1  # pipe pairs in the longest episode
 
 STATE = state_dtype(
     PARAMS,
     ("y", LENGTH),
     ("vy", LENGTH),
     ("fire_held", "?"),
-    ("pipes_made", within(0, MAX_FRAMES // LOWEST.pipe_interval + 1)),
-    # A ring. Pipes are numbered from 0 and each scores 1, so the next one to pass is number `s.score`.
+    ("next_pipe", within(0, MOST_MADE, "i2")),  # the next pair to pass; they are numbered from 0
+    ("pipes_made", within(0, MOST_MADE)),
+    # A ring, in which each new pair replaces the oldest.
     ("opening_tops", within(0, max(HEIGHT, OPENING_STEP * OPENING_STEPS), "i2"), (MAX_PIPES,)),
 )
 
@@ -58,7 +61,7 @@ def reset(s: State) -> None:
     s.y = BIRD_START_Y
     s.vy = 0.0
     s.fire_held = False
-    s.pipes_made = 0
+    s.next_pipe = s.pipes_made = 0
     add_pipe(s)
 
 
@@ -72,7 +75,7 @@ def tick(s: State, controls: Controls) -> float:
         add_pipe(s)
     fall(s)
 
-    left = pipe_x(s, s.score)
+    left = pipe_x(s, s.next_pipe)
     if left >= BIRD_X + BIRD_RADIUS and s.y + BIRD_RADIUS < GROUND_Y:  # as on most frames
         return 0.0
     if s.y + BIRD_RADIUS >= GROUND_Y or touches_a_pipe(s):
@@ -80,7 +83,8 @@ def tick(s: State, controls: Controls) -> float:
         note(s, Event.DEATH, BIRD_X, s.y)
         return -1.0
     if left + PIPE_WIDTH < BIRD_X - BIRD_RADIUS:
-        s.score += 1
+        s.next_pipe += 1
+        s.score += POINTS_PER_PIPE
         note(s, Event.POINT, BIRD_X, s.y)
         return 1.0
     return 0.0
@@ -127,7 +131,7 @@ def opening_top(s: State, pipe: int) -> float:
 
 @compiled
 def touches_a_pipe(s: State) -> bool:
-    for pipe in range(max(s.score, s.pipes_made - MAX_PIPES), s.pipes_made):
+    for pipe in range(max(s.next_pipe, s.pipes_made - MAX_PIPES), s.pipes_made):
         left, top = pipe_x(s, pipe), opening_top(s, pipe)
         if left >= BIRD_X + BIRD_RADIUS:
             break

@@ -38,7 +38,7 @@ def habit(s: State, frameskip: int) -> bool:
     """Flap at the last moment before sinking too low, or to climb faster if that will not overshoot."""
     if s.fire_held:
         return False
-    top, gravity = rules.opening_top(s, s.score), s.params.gravity
+    top, gravity = rules.opening_top(s, s.next_pipe), s.params.gravity
     lowest = min(top + s.params.opening, rules.GROUND_Y) - CLEARANCE
     if s.vy > rules.RISING_SPEED:
         return s.y + frameskip * (s.vy + gravity * (frameskip + 1) / 2) > lowest
@@ -55,10 +55,11 @@ def frames_survived(obs: Observation, frameskip: int, s: State, breaks: int) -> 
         breaks >>= 1
         for frame in range(frameskip):
             s.frame += 1
-            if rules.tick(s, controls) < 0:
-                off_centre = s.y - rules.opening_top(s, s.score) - s.params.opening / 2
+            rules.tick(s, controls)
+            if s.terminated:
+                off_centre = s.y - rules.opening_top(s, s.next_pipe) - s.params.opening / 2
                 return min(step * frameskip + frame, HORIZON) - abs(off_centre) / rules.HEIGHT
-            if s.score == pipes:
+            if s.next_pipe == pipes:
                 return HORIZON
     return HORIZON
 
@@ -69,9 +70,10 @@ def draw(obs: Observation, s: State) -> int:
     s.y = rules.GROUND_Y - obs[see.HEIGHT] * see.Y_SCALE
     s.vy = obs[see.VY] * see.SPEED_SCALE
     s.fire_held = obs[see.FIRE_HELD] > 0
-    s.score, s.pipes_made = 0, rules.MAX_PIPES
-    s.frame = round(rules.PIPE_START_X - rules.BIRD_X - obs[see.PIPE_DX] * see.X_SCALE)
-    s.params.pipe_interval = round((obs[see.PIPE_DX + 1] - obs[see.PIPE_DX]) * see.X_SCALE)
+    s.next_pipe, s.pipes_made, s.terminated = 0, rules.MAX_PIPES, False
+    speed = s.params.pipe_speed
+    s.frame = round((rules.PIPE_START_X - rules.BIRD_X - obs[see.PIPE_DX] * see.X_SCALE) / speed)
+    s.params.pipe_interval = round((obs[see.PIPE_DX + 1] - obs[see.PIPE_DX]) * see.X_SCALE / speed)
     s.params.opening = 0.0
     for pipe in range(see.PIPES_SEEN):
         top, bottom = obs[see.PIPE_TOP + pipe] * see.Y_SCALE, obs[see.PIPE_BOTTOM + pipe] * see.Y_SCALE
