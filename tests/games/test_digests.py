@@ -18,7 +18,7 @@ STORE = Path(__file__).with_name("digests.json")
 GAMES = ("shooter", "flappy", "breakout", "spacewar", "collector")
 COUNT = 16
 CASES = {  # steps, options
-    **{f"level {level}": (1000, {"difficulty": level}) for level in range(4)},
+    **{f"level {each}": (1000, {"difficulty": each}) for each in range(4)},
     "continuous, sticky, few levels": (
         1000,
         {
@@ -55,9 +55,25 @@ def test_trajectories_are_unchanged(name, case):
     assert digests(name, case) == json.loads(STORE.read_text())[load_game(name).id][case], __doc__
 
 
+def add_new_versions(store):
+    """Stored digests are never replaced, and those of the first release cannot be made again."""
+    stored = json.loads(store.read_text())
+    for game in map(load_game, GAMES):
+        if game.id in stored or game.id.endswith("-v0"):
+            print(f"{game.id} is left as it is")
+        else:
+            stored[game.id] = {case: digests(game.id, case) for case in CASES}
+            store.write_text(json.dumps(stored, indent=2) + "\n", newline="\n")
+            print(f"{game.id} is added")
+
+
+def test_a_released_versions_digests_are_never_written(tmp_path):
+    stored = {load_game(name).id: "other digests" for name in GAMES}
+    stored.pop("Arcade/Flappy-v0", None)
+    (store := tmp_path / "digests.json").write_text(json.dumps(stored))
+    add_new_versions(store)
+    assert json.loads(store.read_text()) == stored
+
+
 if __name__ == "__main__":
-    stored = json.loads(STORE.read_text())
-    for name in GAMES:
-        if load_game(name).id not in stored:  # a released version's digests never change
-            stored[load_game(name).id] = {case: digests(name, case) for case in CASES}
-    STORE.write_text(json.dumps(stored, indent=2) + "\n")
+    add_new_versions(STORE)
