@@ -11,9 +11,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import arcade_envs
+from arcade_envs.kit import Controls
 
 TEST_EVERYTHING = """
 
@@ -150,6 +152,8 @@ def edited_rules(game, old, new):
         ("breakout", "= 10, 8", "= 10, 11", "COLUMN_PITCH", 26),
         ("flappy", "60, 600", "20, 600", "MAX_PIPES", 20),
         ("collector", "MIN_INTERVAL, 600", "10, 600", "MAX_ITEMS", 237),
+        ("collector", "62.4, 84.0", "62.4, 168.0", "FLOOR_Y", 396),
+        ("flappy", "350, 525", "350, 400", "OPENING_STEPS", 5),
     ],
 )
 def test_a_constant_follows_the_one_that_it_depends_on(game, old, new, name, value):
@@ -167,3 +171,63 @@ def test_a_constant_follows_the_one_that_it_depends_on(game, old, new, name, val
 def test_a_default_that_does_not_fit_is_refused(old, new, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         edited_rules("shooter", old, new)
+
+
+def started(rules):
+    s = np.zeros(1, rules["STATE"])[0]
+    for param in rules["PARAMS"]:
+        s.params[param.name] = param.by_level[0]
+    rules["reset"](s)
+    return s
+
+
+@np.errstate(over="ignore")  # the random stream wraps round
+def test_flappy_plays_the_same_whatever_a_pipe_scores():
+    rules = edited_rules("flappy", "s.score += POINTS_PER_PIPE", "s.score += 10")
+    s, reward = started(rules), 0.0
+    for s.frame in range(1, 700):
+        s.y, s.vy = rules["opening_top"](s, int(reward)) + s.params.opening / 2, 0.0
+        reward += rules["tick"](s, Controls(0.0, 0.0, False))
+    assert (reward, s.score, s.terminated) == (3, 30, False)
+
+
+@np.errstate(over="ignore")
+def test_an_enemy_at_the_foot_of_a_tall_field_stays_there():
+    rules = edited_rules("shooter", "512, 480", "512, 2000")
+    s = started(rules)
+    s.y = 1900 * rules["PX"]
+    rules["add_enemy"](s, s.x, s.y)
+    assert (s.enemy_y[0], rules["tick"](s, Controls(0.0, 0.0, False))) == (s.y, -1)
+
+
+@pytest.mark.parametrize(
+    ("last", "new", "good", "bad"),
+    [
+        ("35, 60, 100, 150)", 'Kind("pie", 50, 60, 90, 99)', {5, 10, 15, 25, 30, 35, 50}, {-25}),
+        ("-25, 60, 50, 150)", 'Kind("bomb", -50, 60, 90, 99)', {5, 10, 15, 25, 30, 35}, {-25, -50}),
+    ],
+)
+@np.errstate(over="ignore")
+def test_a_new_kind_of_item_falls_among_its_own(last, new, good, bad):
+    rules = edited_rules("collector", last, f"{last}, {new}")
+    s = started(rules)
+    for s.params.bad_share, expected in enumerate((good, bad)):
+        values = set()
+        for _ in range(100):
+            s.item_count = 0
+            rules["add_item"](s)
+            values.add(rules["VALUES"][s.items[0].kind])
+        assert values == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"cake", 35', '"cake", -35', "belong in BAD_KINDS"),
+        ('"old boot", -25', '"old boot", 25', "belong in BAD_KINDS"),
+        ('Kind("old boot", -25, 60, 50, 150)', "", "set bad_share"),
+    ],
+)
+def test_a_kind_in_the_wrong_table_is_refused(old, new, message):
+    with pytest.raises(ValueError, match=message):
+        edited_rules("collector", old, new)

@@ -49,7 +49,7 @@ def behind(s: State, canvas: Canvas, seat: int) -> None:
     """The lettering, which the ball flies over, and the ball's trail back to its last bounce."""
     text(canvas, b"SCORE", 10.0, 9.0, 2, art.DIM, 0.0)
     number(canvas, s.score, 78.0, 9.0, 2, art.CHALK, 0.0)
-    text(canvas, b"BALLS", rules.WIDTH - 30.0, 9.0, 2, art.DIM, RIGHT)
+    text(canvas, b"BALLS", rules.WIDTH - (30.0 if s.balls_left < 10 else 42.0), 9.0, 2, art.DIM, RIGHT)
     number(canvas, s.balls_left, rules.WIDTH - 10.0, 9.0, 2, art.CHALK, RIGHT)
     if s.terminated or s.event_count == 0:
         return

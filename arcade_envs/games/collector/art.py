@@ -35,7 +35,7 @@ def city() -> Picture:
     p.fill(p.oval(322, 62, 15) & ~p.oval(329, 57, 13), 0xD9D4B8)
     for row, (wall, lit, top) in enumerate(((0x281C4E, 0x4A3C78, 150), (0x181434, 0x8A6C4C, 196))):
         left = -5
-        while left < 400:
+        while left < rules.WIDTH // 2:
             width, roof = 5 * int(5 + 5 * noise(row, left + 5)), top + 7 * int(7 * noise(row + 2, left + 5))
             block = p.box(left, roof, width, 300)
             p.fill(
@@ -55,7 +55,7 @@ def city() -> Picture:
         p.fill(p.polygon((x - 6, street - 62), (x, street - 68), (x + 6, street - 62)), 0x453E70)
     p.fill(p.y > street, 0x38325C)
     p.fill((p.y > street) & (((p.x + 10 * (p.y > street + 9)) % 20 < 1) | ((p.y - street) % 9 < 1)), 0x2A2548)
-    p.fill(p.box(0, street, 400, 2), 0x7A72AC)
+    p.fill(p.box(0, street, rules.WIDTH // 2, 2), 0x7A72AC)
     return p
 
 
@@ -236,7 +236,7 @@ UNKNOWN_TREAT = Treat(parcel, 60, 0xFFA040)  # for a kind in the rules that has 
 
 
 def add_treat(kind: int) -> int:
-    """Its sprite follows the size in the rules. Observations show a disc, or a cross for the bad one."""
+    """Its sprite follows the size in the rules. Observations show a disc, or a cross for a bad one."""
     treat, size = TREATS.get(rules.KINDS[kind].name, UNKNOWN_TREAT), round(rules.KINDS[kind].size)
 
     def full(_: int) -> Picture:
@@ -247,7 +247,7 @@ def add_treat(kind: int) -> int:
     def plain(_: int) -> Picture:
         p = Picture(size, size)
         cross = p.stroke(size / 4, (0, 0), (size, size)) | p.stroke(size / 4, (0, size), (size, 0))
-        p.fill(cross if kind == rules.BAD_KIND else p.oval(size / 2, size / 2, size / 2), treat.plain_colour)
+        p.fill(cross if kind >= rules.BAD_KIND else p.oval(size / 2, size / 2, size / 2), treat.plain_colour)
         return p
 
     return SHEET.add(f"treat {kind}", full, scale=(size / treat.size,) * 2, small=plain)

@@ -22,7 +22,7 @@ from arcade_envs.kit import (
     text,
 )
 
-FRIEND_X, FRIEND_Y = 708.0, art.STREET_Y - 70.0
+FRIEND_X, FRIEND_Y = WIDTH - 92.0, art.STREET_Y - 70.0
 POPUP_FRAMES = 45
 HURRY_SECONDS = 10
 ALARM, LABEL = 0xFF5A68, 0x9A92CC

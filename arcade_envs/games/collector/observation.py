@@ -73,7 +73,7 @@ def observe(s: State, seat: int, out: Observation) -> None:
     next_good, next_bad = 0, GOOD_SEEN
     for index in range(s.item_count):
         item = s.items[index]
-        bad = item.kind == BAD_KIND
+        bad = item.kind >= BAD_KIND
         dx = shortest_way(item.x - s.x)
         add_to_lanes(item, dx, BAD_LANES if bad else GOOD_LANES, out)
         slot = max(next_bad if bad else next_good, 0)  # max() spares the code for negative indices

@@ -29,7 +29,7 @@ ROUND_FRAMES = 3600
 PLAYER_WIDTH, PLAYER_HEIGHT = 62.4, 84.0
 HITBOX_WIDTH = PLAYER_WIDTH / 2
 START_X, START_Y = WIDTH / 2, HEIGHT / 2  # the player's top left corner
-FLOOR_Y = HEIGHT - 120.0  # the top edge of a standing player
+FLOOR_Y = HEIGHT - 36.0 - PLAYER_HEIGHT  # the top edge of a standing player
 ITEM_START_Y = 10.0
 POINTS_PER_REWARD = 25
 PLEASING_SHARE = 0.75
@@ -43,7 +43,7 @@ class Kind(NamedTuple):
     fastest: float
 
 
-KINDS = (
+GOOD_KINDS = [
     Kind("cherry", 5, 50, 100, 150),
     Kind("pretzel", 10, 60, 100, 150),
     Kind("melon", 15, 70, 100, 150),
@@ -51,9 +51,14 @@ KINDS = (
     Kind("doughnut", 25, 60, 100, 150),
     Kind("noodles", 30, 65, 100, 150),
     Kind("cake", 35, 60, 100, 150),
-    Kind("old boot", -25, 60, 50, 150),
-)
-BAD_KIND = len(KINDS) - 1
+]
+BAD_KINDS = [Kind("old boot", -25, 60, 50, 150)]
+KINDS = (*GOOD_KINDS, *BAD_KINDS)
+BAD_KIND = len(GOOD_KINDS)  # the first of the bad ones
+if not (GOOD_KINDS and BAD_KINDS):
+    raise ValueError("keep a good kind and a bad one. For a game without either, set bad_share to 0 or 1")
+if any((kind.value < 0) != (kind in BAD_KINDS) for kind in KINDS):
+    raise ValueError("the kinds with negative values, and no others, belong in BAD_KINDS")
 VALUES = np.array([kind.value for kind in KINDS])
 SIZES = np.array([kind.size for kind in KINDS], dtype=float)
 REACHES = (SIZES + HITBOX_WIDTH) / 2  # sideways, between the centres of an item and a player that touch
@@ -161,7 +166,7 @@ def drop_items(s: State) -> int:
         item.y += item.speed
         if gap(s, item) < 0:
             points += VALUES[item.kind]
-            event = Event.PENALTY if item.kind == BAD_KIND else Event.POINT
+            event = Event.PENALTY if item.kind >= BAD_KIND else Event.POINT
             note(s, event, item.x, item.y + SIZES[item.kind] / 2, item.kind)
             remove_item(s, index)
         elif item.y >= HEIGHT:
@@ -174,7 +179,10 @@ def drop_items(s: State) -> int:
 def add_item(s: State) -> None:
     if s.item_count == MAX_ITEMS:
         return
-    kind = BAD_KIND if random(s) < s.params.bad_share else randint(s, 0, BAD_KIND - 1)
+    if random(s) < s.params.bad_share:
+        kind = randint(s, BAD_KIND, len(VALUES) - 1) if len(VALUES) > BAD_KIND + 1 else BAD_KIND
+    else:
+        kind = randint(s, 0, BAD_KIND - 1)
     x = uniform(s, SIZES[kind] / 2, WIDTH - SIZES[kind] / 2)
     speed = uniform(s, SPEEDS[kind, 0], SPEEDS[kind, 1]) * s.params.fall_scale
     index = s.item_count

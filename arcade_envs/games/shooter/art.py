@@ -17,11 +17,12 @@ def terrain(_: int) -> Picture:
     """A field's worth of tiles, whose left and right edges join."""
     p = Picture(rules.WIDTH // 2, rules.HEIGHT // 2, zoom=2)
     tiles = [tile(kind).dots for kind in range(24)]
-    for row in range(rules.HEIGHT // 2 // TILE):
-        for column in range(rules.WIDTH // 2 // TILE):
+    for row, top in enumerate(range(0, rules.HEIGHT // 2, TILE)):
+        for column, left in enumerate(range(0, rules.WIDTH // 2, TILE)):
             kind = 2 * int(noise(row, column) * 12) + (row + column) % 2
             kind = kind if noise(row + 50, column) < 0.45 else kind % 8
-            p.dots[row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE] = tiles[kind]
+            place = p.dots[top : top + TILE, left : left + TILE]
+            place[:] = tiles[kind][: place.shape[0], : place.shape[1]]  # the field's edge may cut it short
     return p
 
 

@@ -31,7 +31,7 @@ from arcade_envs.kit import (
     within,
 )
 
-WIDTH = HEIGHT = 600
+WIDTH = HEIGHT = 600  # the arena is round, so its field must be square
 CENTRE = WIDTH / 2
 ARENA_RADIUS = WIDTH / 2
 ENTRY_RADIUS = ARENA_RADIUS - 10

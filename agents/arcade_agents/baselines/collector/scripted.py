@@ -96,7 +96,7 @@ def draw(obs: Observation, s: State) -> None:
 
 @compiled
 def kind_worth(value: int) -> int:
-    kind = rules.BAD_KIND
+    kind = len(rules.VALUES) - 1
     while kind > 0 and rules.VALUES[kind] != value:
         kind -= 1
     return kind
