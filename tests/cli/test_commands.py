@@ -8,6 +8,7 @@ import pytest
 
 import arcade_envs
 from arcade_agents.agents import loading, scripted
+from arcade_agents.baselines import baseline_file
 from arcade_envs import replay
 from arcade_envs.core import registry
 
@@ -105,6 +106,8 @@ def test_watch_falls_back_to_the_best_agent_that_a_game_has(command, tmp_path, m
         assert (code, f"no pretrained agent, so this is the {instead} one" in printed) == (0, True)
         monkeypatch.setattr(scripted, "baseline_file", lambda game, name: None)
     assert command(*watch, "--agent", "pretrained")[0] == 1
+    monkeypatch.setattr(loading, "baseline_file", lambda game, name: baseline_file("breakout", name))
+    assert "no pretrained agent" in command(*watch)[1]
     (tmp_path / "weights").write_text("damaged")
     monkeypatch.setattr(loading, "baseline_file", lambda game, name: tmp_path / "weights")
     assert command(*watch)[0] == 1

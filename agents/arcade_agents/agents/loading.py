@@ -1,6 +1,7 @@
 """One way to get any agent."""
 
 import difflib
+import operator
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +18,7 @@ from arcade_envs.core.registry import game_id, game_name
 from arcade_envs.engine.options import SHAPING_OPTIONS
 from arcade_envs.engine.task import Task
 from arcade_envs.storage.files import user_path
+from arcade_envs.storage.formats import AGENT_FORMAT
 
 BASELINES = {"random": RandomAgent, "scripted": ScriptedAgent}
 BUILT_IN = (*BASELINES, "pretrained")
@@ -73,7 +75,8 @@ def _pretrained(game: str | None) -> Agent:
     if game is None:
         raise ValueError('name the game whose pretrained agent you want, as in load("pretrained", "flappy")')
     path, name = baseline_file(game, "pretrained.safetensors"), game_name(game)
-    if path is None:
+    # Weights that stay behind when a game gets a new version are not for that version.
+    if path is None or AGENT_FORMAT.read(path, operator.itemgetter("game")) != game:
         raise MissingAgentError(f"{name} has no pretrained agent. Train one with: arcade-envs train {name}")
     agent = load_saved(path, game)
     return agent.with_task(Task(game, agent.options))
