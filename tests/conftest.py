@@ -5,6 +5,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 import arcade_agents
 from arcade_agents.cli import main
@@ -13,6 +14,15 @@ settings.register_profile(
     "arcade", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("arcade")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_thread_each():
+    """Workers that share the cores would spend their time waiting on each other's idle threads."""
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            patch.setenv(name, "1")
+        yield
 
 
 @pytest.fixture
