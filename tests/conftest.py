@@ -62,6 +62,7 @@ def finished_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def json_values():
     leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4)
+    leaves.validate()  # the first text builds a table of characters, which must not count against a cap
     words = st.sampled_from(["rgb", "gaussian", "q_values", "sac", "breakout"])
     return st.recursive(
         leaves | words,
