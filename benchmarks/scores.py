@@ -1,6 +1,6 @@
 """What `arcade-envs train GAME` reaches in its default minute, or in another time.
 
-python benchmarks/one_minute.py [GAME ...] [--seconds 60] [--algo ppo]
+python benchmarks/scores.py [GAME ...] [--seconds 60] [--algo ppo] [--seeds 0 1 2]
 """
 
 import argparse
@@ -13,8 +13,6 @@ from timing import print_table
 import arcade_agents
 from arcade_agents.evaluation.result import format_score
 from arcade_envs import game_names
-
-SEEDS = (0, 1, 2)
 
 
 def score(game: str, seconds: float, algo: str, seed: int) -> float:
@@ -30,8 +28,9 @@ if __name__ == "__main__":
     parser.add_argument("games", nargs="*", default=game_names())
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--algo", default="ppo")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     arguments, rows = parser.parse_args(), []
     for game in arguments.games:
-        scores = [score(game, arguments.seconds, arguments.algo, seed) for seed in SEEDS]
+        scores = [score(game, arguments.seconds, arguments.algo, seed) for seed in arguments.seeds]
         rows.append([game, *map(format_score, [*scores, statistics.median(scores)])])
-    print_table(["Game", *(f"Seed {seed}" for seed in SEEDS), "Median"], rows)
+    print_table(["Game", *(f"Seed {seed}" for seed in arguments.seeds), "Median"], rows)
