@@ -45,6 +45,14 @@ def test_an_agent_scores_as_it_did(kind, name):
     assert evaluate(agent, expected["game"], 4, **TASKS.get(name, {})).scores.tolist() == expected["scores"]
 
 
+@pytest.mark.parametrize("algo", ["a2c", "dqn", "sac"])
+def test_a_run_starts_from_an_agent(algo, tmp_path):
+    file, frozen = RELEASE / "agents" / f"{algo}.safetensors", {"learning_rate": 0, "validation_episodes": 0}
+    parent = load(file)
+    run = train(parent.game, steps=1, out=tmp_path, algo=algo, hyperparameters=frozen, start_from=file)
+    assert (load(run).tensors["policy.0.weight"] == parent.tensors["policy.0.weight"]).all()
+
+
 @pytest.mark.parametrize("name", EXPECTED["runs"])
 def test_a_checkpoints_games_go_on_as_they_did(name):
     folder = RELEASE / "runs" / name

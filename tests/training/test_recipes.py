@@ -26,6 +26,13 @@ def test_every_game_has_a_sound_recipe_for_every_algorithm(game):
             assert recipe(game, algo, obs_type, **defaults) == defaults
 
 
+def test_a_games_input_weights_go_with_the_normalisation():
+    assert recipe("breakout")["input_weights"]
+    assert not recipe("breakout", normalize_observations=False)["input_weights"]
+    with pytest.raises(ValueError, match="needs normalize_observations"):
+        recipe("breakout", normalize_observations=False, input_weights={"brick": 0.5})
+
+
 def test_the_schema_the_defaults_and_the_manual_have_the_same_keys():
     manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
     keys = typing.get_type_hints(Schema)

@@ -274,6 +274,16 @@ def test_a_run_can_start_from_another_agent(finished_run, tiny, tmp_path):
         train("flappy", out=tmp_path / "b", hyperparameters={"policy_layers": [7]}, start_from=finished_run)
 
 
+@pytest.mark.parametrize("game", ["flappy", "breakout"])
+def test_a_run_takes_the_hidden_layers_of_the_agent_that_it_starts_from(game, tiny, tmp_path):
+    frozen = tiny | {"learning_rate": 0}
+    child = load(train(game, steps=1, out=tmp_path, hyperparameters=frozen, start_from="pretrained"))
+    parent = load("pretrained", game)
+    assert child.architecture.activation == parent.architecture.activation
+    for name, tensor in parent.tensors.items():
+        np.testing.assert_allclose(child.tensors[name], tensor, rtol=0.01, atol=1e-3)
+
+
 def test_settings_saved_by_an_editor_still_read(finished_run, tmp_path):
     text = (finished_run.folder / "settings.json").read_text()
     for encoding in ("utf-8-sig", "utf-16"):

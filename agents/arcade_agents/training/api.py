@@ -1,6 +1,7 @@
 """`arcade_agents.train`."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -49,10 +50,11 @@ def train(
 
     `options` go to the environment and `hyperparameters` override the game's recipe. `resume` continues
     the run in `out`, or the game's newest; a budget given with it is the run's new total. `start_from`
-    begins a new run with another agent's weights. Ctrl-C and SIGTERM take effect once the run is saved.
+    begins a new run with another agent's network. Ctrl-C and SIGTERM take effect once the run is saved.
     """
     require_training()
     from arcade_agents.training import folder as folders
+    from arcade_agents.training.recipes import network_changes
     from arcade_agents.training.settings import Budget, Settings
 
     game = game_name(game)
@@ -71,13 +73,14 @@ def train(
             {"game": game, "algo": algo and algo.lower(), "seed": seed}, options, hyperparameters
         )
     else:
-        settings = Settings.plan(
-            game, algo or "ppo", 0 if seed is None else seed, budget, options, hyperparameters
-        )
+        plan = functools.partial(Settings.plan, game, algo or "ppo", 0 if seed is None else seed, budget)
+        settings = plan(options, hyperparameters)
         if folder is not None:
             folders.check_unused(folder)
         if start_from is not None:
-            parent, settings = _starting_agent(start_from, settings)
+            parent = _starting_agent(start_from, game)
+            settings = plan(options, network_changes(settings.recipe, parent) | hyperparameters)
+            settings = _with_source(settings, start_from, parent)
 
     from arcade_agents.training.learner import Learner
     from arcade_agents.training.loop import Loop
@@ -100,19 +103,22 @@ def train(
         return loop.run(on_progress or (lambda run: None))
 
 
-def _starting_agent(source: str | os.PathLike[str], settings: "Settings") -> tuple[Any, "Settings"]:
-    """The agent, and the settings with a command that starts from it."""
-    from arcade_agents.training.settings import as_argument
-
+def _starting_agent(source: str | os.PathLike[str], game: str) -> Any:
     name = built_in_name(source)
     if name in BASELINES:
         raise ValueError(f"the {name} agent has no weights to start from")
-    agent: Any = load_saved(name or source, settings.game)
-    if name:
-        return agent, settings.with_flag("--start-from", name)
+    return load_saved(name or source, game)
+
+
+def _with_source(settings: "Settings", source: str | os.PathLike[str], agent: Any) -> "Settings":
+    """The settings, with a command that starts from the agent."""
+    from arcade_agents.training.settings import as_argument
+
+    if name := built_in_name(source):
+        return settings.with_flag("--start-from", name)
     path, command = user_path(source).resolve(), agent.provenance.get("command")
     if path.is_dir():
-        return agent, settings.started_from(path, "", command)
+        return settings.started_from(path, "", command)
     if path.name in (BEST, LATEST):
-        return agent, settings.started_from(path.parent, path.name, command)
-    return agent, settings.with_flag("--start-from", as_argument(Path(path.name)))
+        return settings.started_from(path.parent, path.name, command)
+    return settings.with_flag("--start-from", as_argument(Path(path.name)))

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, inspect
 
+from arcade_agents.agents.network import NetworkAgent
 from arcade_agents.baselines import baseline_file
 from arcade_envs.core.checks import check_choice, check_names
 from arcade_envs.core.game import LEVELS, Game
@@ -103,6 +104,8 @@ def recipe_for(game: Game, algo: str, options: Mapping[str, Any], overrides: Map
         if changes.get("levels"):
             raise ValueError("give either the option difficulty or the hyperparameter levels, not both")
         recipe["levels"] = []
+    if changes.get("normalize_observations") is False:
+        recipe["input_weights"] = {}
     recipe |= changes
     recipe["levels"] = recipe["levels"] or [parsed.difficulty]
     _check_together(recipe, game, algo, parsed)
@@ -114,6 +117,16 @@ def input_weights(game: Game, recipe: Recipe) -> np.ndarray:
     names = [re.sub(r"\d+", "", name) for name in game.observation_names]
     check_names(f"{game.title} input", recipe["input_weights"], dict.fromkeys(names))
     return np.array([recipe["input_weights"].get(name, 1.0) for name in names])
+
+
+def network_changes(recipe: Recipe, agent: NetworkAgent) -> Recipe:
+    """The hyperparameters that give a recipe the agent's hidden layers."""
+    theirs: Recipe = {"activation": agent.architecture.activation}
+    for part in ("policy", "value"):
+        biases = (agent.tensors.get(f"{part}.{index}.bias") for index in range(len(agent.tensors)))
+        if widths := [len(bias) for bias in biases if bias is not None]:
+            theirs[f"{part}_layers"] = widths[:-1]
+    return {name: value for name, value in theirs.items() if recipe.get(name, value) != value}
 
 
 def round_length(algo: str, recipe: Recipe) -> int:
@@ -209,7 +222,7 @@ def _check_together(recipe: Recipe, game: Game, algo: str, options: Options) -> 
     if pixels and recipe["normalize_observations"]:
         raise ValueError("normalize_observations is for state observations; pixels are divided by 255")
     if (input_weights(game, recipe) != 1).any() and not recipe["normalize_observations"]:
-        raise ValueError("input_weights needs normalize_observations; to drop them, set input_weights={}")
+        raise ValueError("input_weights needs normalize_observations")
     side = options.image_size
     for _, size, stride in recipe.get("convolutions", ()):
         if size > side:
