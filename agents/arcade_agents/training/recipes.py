@@ -120,8 +120,10 @@ def input_weights(game: Game, recipe: Recipe) -> np.ndarray:
 
 
 def network_changes(recipe: Recipe, agent: NetworkAgent) -> Recipe:
-    """The hyperparameters that give a recipe the agent's hidden layers."""
-    theirs: Recipe = {"activation": agent.architecture.activation}
+    """The hyperparameters that give a recipe the agent's hidden layers and input weights."""
+    its_recipe = agent.provenance.get("recipe")
+    weights = its_recipe.get("input_weights", {}) if isinstance(its_recipe, dict) else {}
+    theirs: Recipe = {"activation": agent.architecture.activation, "input_weights": weights}
     for part in ("policy", "value"):
         biases = (agent.tensors.get(f"{part}.{index}.bias") for index in range(len(agent.tensors)))
         if widths := [len(bias) for bias in biases if bias is not None]:
