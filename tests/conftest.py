@@ -25,6 +25,12 @@ def _one_thread_each():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_works():
+    """A shell starts its background jobs with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.fixture
 def command(monkeypatch, capsys, tmp_path):
     """Runs the command line in a temporary folder, and gives its exit code and all that it printed."""
